@@ -1,0 +1,72 @@
+//! What a backend provides.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, Step};
+
+/// Evaluates recorded steps. This is the server's role: an engine holds no secret key.
+pub trait Engine: 'static {
+    /// A bit between steps. Under encryption it is always as fresh as a bootstrap leaves it.
+    type Value;
+
+    /// Returns the value of each of [`Step::outputs`].
+    fn evaluate(&mut self, step: &Step, inputs: &[&Self::Value]) -> Result<Vec<Self::Value>>;
+}
+
+/// How directly encrypted bits are uploaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Packing {
+    /// A whole ciphertext for each bit.
+    Plain,
+    /// The smallest form that the backend has: seeded ciphertexts or a compact list.
+    Compact,
+}
+
+/// The terms on which a backend runs, as its records state them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Profile {
+    /// The name of the parameter set.
+    pub parameters: &'static str,
+    /// The failure probability of one bootstrap.
+    pub log2_failure: f64,
+    /// The vector instructions in use, where the backend chooses them.
+    pub simd: Option<&'static str>,
+}
+
+/// An encrypted engine together with its client, as benchmarks and known-answer tests drive them.
+pub trait Backend: Engine + Sized {
+    /// The keys of the data's owner.
+    type Client;
+
+    /// Draws fresh keys.
+    fn generate() -> Result<(Self::Client, Self)>;
+
+    /// The parameters in use.
+    fn profile(&self) -> Profile;
+
+    /// Chooses the vector instructions by name.
+    fn set_simd(&mut self, name: &str) -> Result<()> {
+        Err(Error::Invalid(format!("cannot select {name}: this backend chooses its own vector instructions")))
+    }
+
+    /// The bootstraps that evaluating `step` would take.
+    fn price(step: &Step) -> Result<u64>;
+
+    /// The bootstraps run so far.
+    fn bootstraps(&self) -> u64;
+
+    /// Encrypts bits into the bytes that a client would send.
+    fn encrypt(client: &Self::Client, bits: &[bool], packing: Packing) -> Result<Vec<u8>>;
+
+    /// The size of an upload of `count` bits, without making it.
+    fn upload_bytes(client: &Self::Client, count: usize, packing: Packing) -> Result<usize> {
+        Ok(count * Self::encrypt(client, &[false], packing)?.len())
+    }
+
+    /// Turns an upload of `count` bits into values.
+    fn receive(&mut self, upload: &[u8], count: usize, packing: Packing) -> Result<Vec<Self::Value>>;
+
+    /// Decrypts one value.
+    fn decrypt(client: &Self::Client, value: &Self::Value) -> bool;
+}
