@@ -1,0 +1,110 @@
+//! The kernels against tfhe's own algorithms and against the noise model.
+
+use std::sync::LazyLock;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::*;
+use crate::keys::expand_upload;
+use crate::noise::{Decision, NoiseModel};
+use crate::parameters::{BIG_DIMENSION, GLWE_SIZE, NARROW_MODULUS, POLYNOMIAL_SIZE};
+use crate::{Keys, PARAMETERS};
+
+static KEYS: LazyLock<Keys> = LazyLock::new(|| Keys::generate().unwrap());
+
+/// Uniform ciphertexts: their phases cover the torus, the bounds of both halves included.
+fn uniform(count: usize) -> Vec<Lwe> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    (0..count).map(|_| (0..=BIG_DIMENSION).map(|_| rng.random()).collect()).collect()
+}
+
+fn distance(a: u32, b: u32) -> f64 {
+    f64::from(a.wrapping_sub(b) as i32) / NARROW_MODULUS
+}
+
+#[test]
+fn every_vector_width_agrees_with_tfhe() {
+    // Neither a whole batch nor a whole vector.
+    let inputs = uniform(75);
+    let (keyswitch_key, standard) = (KEYS.server.expand_keyswitch(), KEYS.server.expand_bootstrap());
+    let mut fourier = FourierLweBootstrapKey::new(
+        standard.input_lwe_dimension(),
+        standard.glwe_size(),
+        standard.polynomial_size(),
+        standard.decomposition_base_log(),
+        standard.decomposition_level_count(),
+    );
+    par_convert_standard_lwe_bootstrap_key_to_fourier(&standard, &mut fourier);
+    let stock = |input: &Lwe| {
+        let input = LweCiphertext::from_container(&input[..], CiphertextModulus::new_native());
+        let mut small =
+            LweCiphertext::new(0, keyswitch_key.output_lwe_size(), CiphertextModulus::new_native());
+        keyswitch_lwe_ciphertext(&keyswitch_key, &input, &mut small);
+        let mut table = GlweCiphertext::new(
+            0u64,
+            GlweSize(GLWE_SIZE),
+            PolynomialSize(POLYNOMIAL_SIZE),
+            CiphertextModulus::new_native(),
+        );
+        table.get_mut_body().as_mut().fill((1u64 << 61).wrapping_neg());
+        let switched = lwe_ciphertext_centered_binary_modulus_switch(
+            small.as_view(),
+            CiphertextModulusLog(ROTATION_BITS),
+        );
+        blind_rotate_assign(&switched, &mut table, &fourier);
+        let mut output = LweCiphertext::new(0, LweSize(BIG_DIMENSION + 1), CiphertextModulus::new_native());
+        extract_lwe_sample_from_glwe_ciphertext(&table, &mut output, MonomialDegree(0));
+        let phase = decrypt_lwe_ciphertext(&KEYS.secret.big(), &output).0.wrapping_add(1 << 61);
+        (small.into_container(), (phase >> 32) as u32)
+    };
+    let (expected_small, expected_phases): (Vec<Lwe>, Vec<u32>) = inputs.iter().map(stock).unzip();
+
+    let mut kernel = Kernel::new(&KEYS.server);
+    let tolerance = 10.0 * NoiseModel::new(&PARAMETERS).fresh.sqrt();
+    for set in instruction_sets() {
+        kernel.set_simd(set.name).unwrap();
+        assert!(kernel.keyswitch.apply(set.arch, &inputs) == expected_small, "{}", set.name);
+        let outputs = kernel.bootstrap(&inputs, Lwe::clone);
+        assert_eq!(outputs.len(), inputs.len());
+        for (output, &expected) in outputs.iter().zip(&expected_phases) {
+            assert!(distance(KEYS.secret.phase(output), expected).abs() < tolerance, "{}", set.name);
+        }
+    }
+}
+
+/// 4,096 samples estimate a variance to 2.2%, and a key's weight moves it as much. tfhe's formula
+/// overstates key switching by a tenth. The bounds lie six standard deviations beyond that.
+fn assert_variance(what: &str, errors: &[f64], model: f64) {
+    let ratio = errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64 / model;
+    println!("{what}: measured variance is {ratio:.3} of the model's {model:.3e}");
+    assert!((0.75..1.2).contains(&ratio), "{what}: {ratio}");
+}
+
+#[test]
+fn measured_variances_agree_with_the_noise_model() {
+    const SAMPLES: usize = 4096;
+    let (kernel, model) = (Kernel::new(&KEYS.server), NoiseModel::new(&PARAMETERS));
+    let zeros = expand_upload(&KEYS.public.encrypt(&[false; SAMPLES]).unwrap(), SAMPLES).unwrap();
+    let fresh = kernel.bootstrap(&zeros, |zero| {
+        let mut quarter = zero.clone();
+        quarter[BIG_DIMENSION] = quarter[BIG_DIMENSION].wrapping_add(1 << 30);
+        quarter
+    });
+    let errors: Vec<f64> = fresh.iter().map(|lwe| distance(KEYS.secret.phase(lwe), 0)).collect();
+    assert_variance("bootstrap output", &errors, model.fresh);
+
+    for (decision, bits) in [(Decision::Gate, ROTATION_BITS), (Decision::Stored, STORED_BITS)] {
+        let error = |switched: &Switched| {
+            let widened: Lwe = switched.iter().map(|&word| u32::from(word) << (32 - bits)).collect();
+            let widened = LweCiphertext::from_container(widened, CiphertextModulus::new_native());
+            // The switch rounds down, by half a unit on average.
+            distance(
+                decrypt_lwe_ciphertext(&KEYS.secret.small(), &widened).0,
+                (1u32 << (31 - bits)).wrapping_neg(),
+            )
+        };
+        let errors: Vec<f64> = kernel.switch(&fresh, |lwe| lwe.to_vec(), bits).iter().map(error).collect();
+        assert_variance(&format!("{decision:?} decision"), &errors, model.variance(decision, 1));
+    }
+}

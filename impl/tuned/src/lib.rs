@@ -1,0 +1,19 @@
+//! The `tuned` TFHE backend: free XOR, small parameters and bootstraps batched across SIMD lanes.
+//!
+//! A bit b is an LWE encryption of b/4 with no padding bit. Doubled it sits at 1/2, where XOR is
+//! addition, so one sign bootstrap gives an AND together with any number of XOR terms.
+//! `docs/tuned.md` derives the method and its noise model.
+
+mod engine;
+mod kernel;
+mod keys;
+pub mod noise;
+mod parameters;
+mod plan;
+pub mod search;
+mod server_key;
+
+pub use engine::{Tuned, TunedBit};
+pub use keys::{Keys, PublicKey, SecretKey};
+pub use parameters::{PARAMETER_SET, PARAMETERS, Parameters, STORED_BIT_BYTES};
+pub use server_key::ServerKey;

@@ -1,0 +1,56 @@
+//! The parameter set.
+
+use tfhe::core_crypto::commons::noise_formulas::secure_noise::minimal_lwe_variance_for_132_bits_security_gaussian;
+use tfhe::core_crypto::prelude::*;
+
+/// N. The kernel's three FFT passes are written for this size.
+pub(crate) const POLYNOMIAL_SIZE: usize = 512;
+/// k. With 3, key noise leaves no room for sums of XOR terms at a failure of 2^-128.
+pub(crate) const GLWE_DIMENSION: usize = 4;
+pub(crate) const GLWE_SIZE: usize = GLWE_DIMENSION + 1;
+/// The dimension of ciphertexts between bootstraps.
+pub(crate) const BIG_DIMENSION: usize = GLWE_DIMENSION * POLYNOMIAL_SIZE;
+/// Blind rotation works modulo 2N.
+pub(crate) const ROTATION_BITS: usize = POLYNOMIAL_SIZE.ilog2() as usize + 1;
+/// Stored bits keep one byte of each coefficient.
+pub(crate) const STORED_BITS: usize = 8;
+
+/// The modulus of the bootstrapping key and the public key.
+pub(crate) const WIDE_MODULUS: f64 = (1u128 << 64) as f64;
+/// The modulus of the key-switching key and of bits between bootstraps.
+pub(crate) const NARROW_MODULUS: f64 = (1u64 << 32) as f64;
+
+/// The values that [`search`](crate::search) chooses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameters {
+    /// n, the dimension after key switching.
+    pub lwe_dimension: usize,
+    /// The bits in the bootstrapping key's single digit.
+    pub rotation_base_log: usize,
+    /// The bits in each key-switching digit.
+    pub keyswitch_base_log: usize,
+    /// The number of key-switching digits.
+    pub keyswitch_levels: usize,
+}
+
+/// The parameters in use. Files name them [`PARAMETER_SET`], so other values need another name.
+pub const PARAMETERS: Parameters =
+    Parameters { lwe_dimension: 674, rotation_base_log: 22, keyswitch_base_log: 2, keyswitch_levels: 6 };
+
+/// The name of [`PARAMETERS`] in files and records.
+pub const PARAMETER_SET: &str = "tuned-1";
+
+/// The size of one stored bit.
+pub const STORED_BIT_BYTES: usize = PARAMETERS.lwe_dimension + 1;
+
+impl Parameters {
+    /// The noise of the key-switching key: the least that tfhe rates at 132 bits of security.
+    pub fn lwe_variance(&self) -> Variance {
+        minimal_lwe_variance_for_132_bits_security_gaussian(LweDimension(self.lwe_dimension), NARROW_MODULUS)
+    }
+
+    /// The noise of the bootstrapping key and the public key, by the same rule.
+    pub fn glwe_variance(&self) -> Variance {
+        minimal_lwe_variance_for_132_bits_security_gaussian(LweDimension(BIG_DIMENSION), WIDE_MODULUS)
+    }
+}

@@ -1,0 +1,95 @@
+//! The backend through its public interface.
+
+use cipherlift_circuit::conformance::agrees_with_clear;
+use cipherlift_circuit::{Backend, Bits, Circuit, Counter, Error, Traced, Wire, unpack_bits};
+use cipherlift_tuned::search::{GATE_TERMS, PARITY_TERMS, cheapest, worst_log2_failure};
+use cipherlift_tuned::{PARAMETERS, PublicKey, STORED_BIT_BYTES, SecretKey, ServerKey, Tuned};
+use tfhe::boolean::parameters::DEFAULT_PARAMETERS;
+
+#[test]
+fn parameters_are_the_searched_ones_and_fail_rarely() {
+    assert_eq!(cheapest(), Some(PARAMETERS));
+    assert!(worst_log2_failure(&PARAMETERS) <= -128.0);
+    const { assert!(STORED_BIT_BYTES <= 1024) };
+}
+
+/// Checks the noise against tfhe's published 132-bit sets, not against the formula that chose it.
+#[test]
+fn key_noise_is_at_least_that_of_tfhes_secure_sets() {
+    let deviation =
+        |noise: tfhe::core_crypto::prelude::DynamicDistribution<u32>| noise.gaussian_std_dev().0.log2();
+    let near =
+        (DEFAULT_PARAMETERS.lwe_dimension.0 as f64, deviation(DEFAULT_PARAMETERS.lwe_noise_distribution));
+    let shortint = tfhe::shortint::parameters::PARAM_MESSAGE_2_CARRY_2_KS_PBS_GAUSSIAN_2M128;
+    let far = (
+        (shortint.glwe_dimension.0 * shortint.polynomial_size.0) as f64,
+        shortint.glwe_noise_distribution.gaussian_std_dev().0.log2(),
+    );
+    // At a fixed security level, the logarithm of the noise is linear in the dimension.
+    let required =
+        |dimension: usize| near.1 + (far.1 - near.1) * (dimension as f64 - near.0) / (far.0 - near.0);
+    assert!(PARAMETERS.lwe_variance().0.sqrt().log2() >= required(PARAMETERS.lwe_dimension) - 0.01);
+    assert!(
+        PARAMETERS.glwe_variance().0.sqrt().log2()
+            >= required(SecretKey::BYTES - PARAMETERS.lwe_dimension) - 0.01
+    );
+}
+
+#[test]
+fn random_circuits_decrypt_to_their_clear_results() {
+    let (client, engine) = Tuned::generate().unwrap();
+    let mut circuit = Circuit::new(engine);
+    for seed in 0..24 {
+        assert!(agrees_with_clear(&client, &mut circuit, seed).unwrap(), "seed {seed}");
+    }
+}
+
+#[test]
+fn stored_bits_decrypt_and_load() {
+    let (client, mut engine) = Tuned::generate().unwrap();
+    let clear = unpack_bits(b"\x35\xc9");
+    let x: Vec<_> = engine
+        .import([&client.1.encrypt(&clear).unwrap()[..]], 16)
+        .unwrap()
+        .into_iter()
+        .map(Wire::new)
+        .collect();
+    let mut circuit = Circuit::new(engine);
+    let mut exports: Vec<_> = x.windows(2).map(|pair| circuit.xor_all(pair)).collect();
+    exports.extend([circuit.constant(true), circuit.constant(false), circuit.flip(&x[0], true)]);
+    let mut expected: Vec<bool> = clear.windows(2).map(|pair| pair[0] ^ pair[1]).collect();
+    expected.extend([true, false, !clear[0]]);
+
+    let stored = Tuned::store(&mut circuit, exports).unwrap();
+    assert_eq!(circuit.engine().bootstraps(), 16, "storing an XOR takes no bootstrap");
+    assert_eq!(client.0.decrypt_stored(&stored).unwrap(), expected);
+    let loaded = circuit.engine().load(&stored).unwrap();
+    assert_eq!(loaded.iter().map(|bit| Tuned::decrypt(&client, bit)).collect::<Vec<_>>(), expected);
+    assert!(circuit.engine().load(&stored[1..]).is_err());
+}
+
+fn price_of_and_with_xor_terms(terms: usize) -> Result<u64, Error> {
+    let mut circuit = Circuit::new(Counter::new(Tuned::price));
+    let mut x = Traced::wires(&vec![false; terms + 2]);
+    let product = circuit.and(&x[0], &x[1]);
+    x.splice(..2, [product]);
+    let _held = circuit.xor_all(&x);
+    drop(x);
+    circuit.end_step()?;
+    Ok(circuit.engine().take().bootstraps)
+}
+
+#[test]
+fn the_noise_model_merges_then_splits_then_refuses() {
+    assert_eq!(price_of_and_with_xor_terms(GATE_TERMS).unwrap(), 1);
+    assert_eq!(price_of_and_with_xor_terms(PARITY_TERMS).unwrap(), 2);
+    assert!(matches!(price_of_and_with_xor_terms(100_000), Err(Error::TooNoisy { terms: 100_001, .. })));
+}
+
+#[test]
+fn keys_of_the_wrong_shape_are_refused() {
+    assert!(SecretKey::from_bytes(&[2; SecretKey::BYTES]).is_err());
+    assert!(SecretKey::from_bytes(&[0; 3]).is_err());
+    assert!(PublicKey::from_bytes(&[0; 64]).is_err());
+    assert!(ServerKey::from_bytes(&[]).is_err());
+}
