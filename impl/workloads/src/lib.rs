@@ -1,0 +1,25 @@
+//! Transieve's workloads. Each gives every party a bit vector, and the server computes at each
+//! position whether at least T of the N parties have a one.
+//!
+//! The Bloom-filter intersection is a benchmark only: it has false positives and it leaks.
+
+pub mod bloom;
+pub mod leak;
+pub mod sets;
+pub mod threshold;
+pub mod tpsi;
+mod voting;
+
+use cipherlift_circuit::Result;
+pub use threshold::Quorum;
+pub use tpsi::Tpsi;
+pub use voting::Voting;
+
+/// A seeded source of operands for the threshold circuit.
+pub trait Workload {
+    /// The length of each party's vector for a problem of this size.
+    fn positions(&self, size: usize) -> usize;
+
+    /// Each party's vector.
+    fn operands(&self, quorum: Quorum, size: usize, seed: u64) -> Result<Vec<Vec<bool>>>;
+}
