@@ -1,0 +1,75 @@
+//! Ballot tables as people save them.
+
+use cipherlift_formats::ballots::Ballots;
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Ballots, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), bytes).unwrap();
+    Ballots::read(file.path()).map_err(|error| error.to_string())
+}
+
+fn ballots(proposals: [&str; 2]) -> Ballots {
+    Ballots {
+        proposals: proposals.map(String::from).into(),
+        votes: vec![vec![true, false], vec![true, true], vec![false, true]],
+    }
+}
+
+#[test]
+fn every_spelling_of_one_table_reads_alike() {
+    let clean = "voter,Park,Café\nana,1,0\nbo,1,1\ncy,0,1\n";
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(utf16), Ok(ballots(["Park", "Café"])));
+    for text in [
+        clean,
+        "Park,Café\n1,0\n1,1\n0,1",
+        "\u{feff}sep=;\r\nName;Park;Café\r\nDoe, A;YES;No\r\n;;\r\nDoe, B;True;TRUE\r\nDoe, C;false;1,00\r\n",
+        "Board vote, May\r\rWho|Park|Café\rana|y|n\rbo|Y|y\rcy|abstain|y\r",
+        "Board vote,,,\n,,,\n,Park,Café,\n0,x,,\n1,x,x,\n2,,x,\n",
+        " voter_id , \"Park\" , Café \n1, 1.0, 0.0\n2, 1, 1,\n3, 0, 1\n\n\n",
+        ",Park,,Café\n,1,,0\n,1,,1\n,0,,1\n",
+    ] {
+        assert_eq!(read(text), Ok(ballots(["Park", "Café"])), "{text:?}");
+    }
+}
+
+#[test]
+fn a_header_is_told_from_a_first_ballot() {
+    for text in [
+        "1,0\n1,1\n0,1",
+        "A title\n1,\n1,1\n,1",
+        "ana,y,n\nbo,y,y\ncy,n,y",
+        "1,2\n1,0\n1,1\n0,1",
+        "voter,1,2\na,1,0\nb,1,1\nc,0,1",
+    ] {
+        assert_eq!(read(text), Ok(ballots(["1", "2"])), "{text:?}");
+    }
+    assert_eq!(read("X,Y\n1,0\n1,1\n0,1"), Ok(ballots(["X", "Y"])));
+    assert_eq!(read("Park\nyes\nno\n").unwrap().votes, [[true], [false]]);
+}
+
+#[test]
+fn doubtful_tables_are_refused_with_the_cause() {
+    for (text, cause) in [
+        ("", "no ballots"),
+        ("A,B\n", "no ballots"),
+        ("A,B\n\n1,0\n\n\n1,maybe\n", "line 6: column 2 is not a vote"),
+        ("A,B\r\n1,0\r\nmaybe,1\r\n", "line 3: column 1 is not a vote"),
+        ("A,B\nsi,si\n1,0\n", "line 2: column 1 is not a vote"),
+        ("1,2,0\n1,1,0\n", "line 1: column 2 is not a vote"),
+        ("A,B,C\n1,0,1\n1,0\n", "line 3: it has 2 cells"),
+        ("A,B\n1,0\n1,0,1\n", "line 3: it has 3 cells"),
+        ("A,A\n1,0\n", "repeats the name"),
+        ("A,,C\n1,1,0\n", "column 2 has no name"),
+        ("voter,A\nana,1\nAna,0\n", "same voter as line 2"),
+        ("voter,A\nana,1\nTotal,1\n", "totals"),
+        ("a,b;1\nc,d;0\n", "could be the separator"),
+    ] {
+        let message = read(text).unwrap_err();
+        assert!(message.contains(cause), "{text:?}: {message}");
+    }
+    assert!(read(b"Caf\xe9,B\n1,0\n").unwrap_err().contains("UTF-8"));
+    assert!(read(["1"; 1025].join(",")).unwrap_err().contains("the limit is 1024"));
+    assert!(read(vec![b'1'; (16 << 20) + 1]).unwrap_err().contains("larger than the limit"));
+}

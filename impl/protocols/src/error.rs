@@ -1,0 +1,75 @@
+//! Why a job was refused.
+
+use std::path::PathBuf;
+
+use cipherlift_formats::KeyId;
+
+/// Bad input or a failure of the system. No variant carries a secret.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file cannot be read or written.
+    #[error(transparent)]
+    File(#[from] cipherlift_formats::Error),
+    /// A circuit or one of its inputs was refused.
+    #[error(transparent)]
+    Circuit(#[from] cipherlift_circuit::Error),
+    /// A file was made for other keys.
+    #[error("{}: the key does not belong to this file: it needs key id {needed}, but the key has id {given}", path.display())]
+    ForeignKey {
+        /// The file.
+        path: PathBuf,
+        /// The id in the file.
+        needed: KeyId,
+        /// The id of the key.
+        given: KeyId,
+    },
+    /// A file uses parameters that this release lacks.
+    #[error("{}: unknown parameter set {name:?}", path.display())]
+    UnknownParameters {
+        /// The file.
+        path: PathBuf,
+        /// Its parameter set.
+        name: String,
+    },
+    /// Nothing is registered under a name.
+    #[error("unknown {what} {name:?}; choose from {}", known.join(", "))]
+    Unknown {
+        /// The kind of thing asked for.
+        what: &'static str,
+        /// The name asked for.
+        name: String,
+        /// The names that exist.
+        known: Vec<&'static str>,
+    },
+    /// A cipher is too weak for real data.
+    #[error("{name} has only {security_bits} bits of security and is for benchmarks; choose from {}", crate::registry::sealing_ciphers().join(", "))]
+    WeakCipher {
+        /// The cipher.
+        name: &'static str,
+        /// Its claimed security.
+        security_bits: u32,
+    },
+    /// The output would replace an input.
+    #[error("{}: the output would replace its own input; choose another path", .0.display())]
+    OutputIsInput(PathBuf),
+    /// A ballot does not fit with the others.
+    #[error("{}: {reason}", path.display())]
+    Ballot {
+        /// The ballot.
+        path: PathBuf,
+        /// How it differs.
+        reason: String,
+    },
+}
+
+/// The result of a job.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Blames a file for content that passed its checksum and still makes no sense.
+pub(crate) fn damaged(path: &std::path::Path, reason: impl ToString) -> Error {
+    cipherlift_formats::Error {
+        path: path.to_owned(),
+        problem: cipherlift_formats::Problem::Damaged(reason.to_string()),
+    }
+    .into()
+}

@@ -1,0 +1,36 @@
+//! The checks that every job makes on its files.
+
+use std::path::Path;
+
+use cipherlift_formats::{AtPath, Header, KeyId, Kind, Reader};
+use cipherlift_tuned::PARAMETER_SET;
+
+use crate::{Error, Result};
+
+pub(crate) fn header(kind: Kind, key_id: KeyId) -> Header {
+    Header { kind, parameters: PARAMETER_SET.into(), key_id }
+}
+
+pub(crate) fn open_known(path: &Path, kind: Kind) -> Result<Reader> {
+    let reader = Reader::open(path, Some(kind))?;
+    match &reader.header().parameters {
+        name if name == PARAMETER_SET => Ok(reader),
+        name => Err(Error::UnknownParameters { path: path.into(), name: name.clone() }),
+    }
+}
+
+/// Opens a file of this kind that belongs to the keys with id `given`.
+pub(crate) fn open_for(path: &Path, kind: Kind, given: KeyId) -> Result<Reader> {
+    let reader = open_known(path, kind)?;
+    match reader.header().key_id {
+        needed if needed == given => Ok(reader),
+        needed => Err(Error::ForeignKey { path: path.into(), needed, given }),
+    }
+}
+
+/// Refuses an output that is the input under any name.
+pub(crate) fn check_distinct(input: &Path, output: &Path) -> Result<()> {
+    // Opening a pipe to compare it would block or consume it.
+    let same = input.is_file() && output.is_file() && same_file::is_same_file(input, output).at(output)?;
+    if same { Err(Error::OutputIsInput(output.into())) } else { Ok(()) }
+}

@@ -1,0 +1,184 @@
+//! Threshold voting. The server learns nothing about the votes, and its tally decrypts to the
+//! proposals that at least T voters support.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use cipherlift_circuit::{Wire, pack_bits, unpack_bits};
+use cipherlift_formats::ballots::{Ballots, MAX_NAME_BYTES, MAX_PROPOSALS};
+use cipherlift_formats::{Kind, Reader, Writer};
+use cipherlift_tuned::{STORED_BIT_BYTES, Tuned};
+use cipherlift_workloads::Quorum;
+use cipherlift_workloads::threshold::Count;
+
+use crate::envelope::{CIPHER, Envelope, MESSAGE};
+use crate::error::damaged;
+use crate::files::{check_distinct, header, open_for};
+use crate::{Error, Keys, PublicKey, Result, SecretKey, Server, registry};
+
+const PROPOSALS: &str = "proposals";
+const OUTCOME: &str = "outcome";
+/// Direct ballots are taken in together until they hold this many votes, to fill the lanes.
+const IMPORT_BITS: usize = 512;
+
+/// One voter's votes: directly under the public key, or under the envelope's cipher.
+struct Ballot {
+    envelope: Option<Envelope>,
+    message: Vec<u8>,
+}
+
+impl Ballot {
+    fn encrypt(public: &PublicKey, cipher: Option<&str>, votes: &[bool]) -> Result<Self> {
+        let Some(cipher) = cipher else {
+            return Ok(Self { envelope: None, message: public.key.encrypt(votes)? });
+        };
+        let (envelope, mut stream) = Envelope::draw(public, cipher)?;
+        let mut message = pack_bits(votes);
+        stream(&mut message)?;
+        Ok(Self { envelope: Some(envelope), message })
+    }
+
+    fn read(reader: &mut Reader, proposals: usize) -> Result<Self> {
+        let is_sealed = reader.sections().any(|(name, _)| name == CIPHER);
+        let envelope = is_sealed.then(|| Envelope::read(reader)).transpose()?;
+        let size = if is_sealed {
+            proposals.div_ceil(8)
+        } else {
+            cipherlift_tuned::PublicKey::upload_bytes(proposals)
+        };
+        let message = reader.read(MESSAGE, size)?;
+        if message.len() < size {
+            return Err(damaged(reader.path(), "it has fewer votes than proposals"));
+        }
+        Ok(Self { envelope, message })
+    }
+}
+
+/// Plays every role under keys that exist only in memory. Returns the proposals that pass.
+///
+/// Without a `cipher`, votes are encrypted directly, which at these lengths is as small and faster.
+pub fn run(ballots: &Ballots, threshold: usize, cipher: Option<&str>) -> Result<Vec<String>> {
+    let quorum = Quorum::new(ballots.votes.len(), threshold)?;
+    cipher.map(registry::check_sealing_cipher).transpose()?;
+    let keys = Keys::generate()?;
+    let encrypted = ballots.votes.iter().map(|votes| Ballot::encrypt(&keys.public, cipher, votes));
+    let outcome = count(&mut Server::new(&keys.server), quorum, ballots.proposals.len(), encrypted)?;
+    passed(&keys.secret, ballots.proposals.clone(), &outcome)
+}
+
+/// A voter's step: encrypts a table with one ballot. The proposals' names stay readable.
+pub fn seal(public: &PublicKey, cipher: Option<&str>, table: &Path, output: &Path) -> Result<()> {
+    let Ballots { proposals, votes } = Ballots::read(table)?;
+    let [votes] = &votes[..] else {
+        return Err(Error::Ballot {
+            path: table.into(),
+            reason: format!("a voter seals one ballot, but this table has {}", votes.len()),
+        });
+    };
+    check_distinct(table, output)?;
+    let ballot = Ballot::encrypt(public, cipher, votes)?;
+    let mut writer = Writer::create(output, header(Kind::Ballot, public.id))?;
+    writer.section(PROPOSALS, proposals.join("\n").as_bytes())?;
+    if let Some(envelope) = &ballot.envelope {
+        envelope.write(&mut writer)?;
+    }
+    writer.section(MESSAGE, &ballot.message)?;
+    Ok(writer.commit()?)
+}
+
+/// The server's step: compares each proposal's count with the threshold, under encryption.
+pub fn tally(server: &mut Server, ballots: &[PathBuf], threshold: usize, output: &Path) -> Result<()> {
+    let quorum = Quorum::new(ballots.len(), threshold)?;
+    let id = server.id;
+    let proposals = read_proposals(&mut open_for(&ballots[0], Kind::Ballot, id)?)?;
+    let read = |path: &PathBuf| {
+        let mut reader = open_for(path, Kind::Ballot, id)?;
+        if read_proposals(&mut reader)? != proposals {
+            let reason =
+                format!("its proposals, or their order, differ from those of {}", ballots[0].display());
+            return Err(Error::Ballot { path: path.clone(), reason });
+        }
+        Ballot::read(&mut reader, proposals.len())
+    };
+
+    // Every ballot is checked before any is counted. Encryption is random, so equal ones are copies.
+    let mut seen = HashMap::new();
+    for path in ballots {
+        check_distinct(path, output)?;
+        let ballot = read(path)?;
+        let randomised = ballot.envelope.as_ref().map_or(&ballot.message, |envelope| &envelope.encrypted_key);
+        if let Some(original) = seen.insert(blake3::hash(randomised), path) {
+            return Err(Error::Ballot {
+                path: path.clone(),
+                reason: format!("this is the same ballot as {}", original.display()),
+            });
+        }
+    }
+
+    let mut writer = Writer::create(output, header(Kind::Tally, id))?;
+    writer.section(PROPOSALS, proposals.join("\n").as_bytes())?;
+    writer.section(OUTCOME, &count(server, quorum, proposals.len(), ballots.iter().map(read))?)?;
+    Ok(writer.commit()?)
+}
+
+/// The owner's step: the proposals that pass.
+pub fn reveal(secret: &SecretKey, tally: &Path) -> Result<Vec<String>> {
+    let mut reader = open_for(tally, Kind::Tally, secret.id)?;
+    let proposals = read_proposals(&mut reader)?;
+    let outcome = reader.read(OUTCOME, proposals.len() * STORED_BIT_BYTES)?;
+    if outcome.len() < proposals.len() * STORED_BIT_BYTES {
+        return Err(damaged(tally, "it has fewer outcomes than proposals"));
+    }
+    passed(secret, proposals, &outcome)
+}
+
+fn count(
+    server: &mut Server,
+    quorum: Quorum,
+    proposals: usize,
+    ballots: impl Iterator<Item = Result<Ballot>>,
+) -> Result<Vec<u8>> {
+    let circuit = &mut server.circuit;
+    let mut count = Count::new(quorum, proposals);
+    let mut direct: Vec<Vec<u8>> = Vec::new();
+    for (ballot, number) in ballots.zip(1..) {
+        match ballot? {
+            Ballot { envelope: None, message } => direct.push(message),
+            Ballot { envelope: Some(envelope), message } => {
+                let votes = envelope
+                    .start(circuit)?
+                    .decrypt(circuit, &unpack_bits(&message)[..proposals.min(8 * message.len())])?;
+                count.add(circuit, votes)?;
+            }
+        }
+        if direct.len() * proposals >= IMPORT_BITS || number == quorum.parties() {
+            let mut votes = circuit
+                .engine()
+                .import(direct.iter().map(Vec::as_slice), proposals)?
+                .into_iter()
+                .map(Wire::new);
+            direct
+                .drain(..)
+                .try_for_each(|_| count.add(circuit, votes.by_ref().take(proposals).collect()))?;
+        }
+    }
+    let outcome = count.finish(circuit)?;
+    Ok(Tuned::store(circuit, outcome)?)
+}
+
+fn passed(secret: &SecretKey, proposals: Vec<String>, outcome: &[u8]) -> Result<Vec<String>> {
+    let outcome = secret.key.decrypt_stored(outcome)?;
+    Ok(proposals.into_iter().zip(outcome).filter_map(|(name, passes)| passes.then_some(name)).collect())
+}
+
+fn read_proposals(reader: &mut Reader) -> Result<Vec<String>> {
+    let text =
+        String::from_utf8(reader.read(PROPOSALS, MAX_PROPOSALS * (MAX_NAME_BYTES + 1))?).unwrap_or_default();
+    let names: Vec<String> = text.split('\n').map(str::to_owned).collect();
+    if names.len() > MAX_PROPOSALS
+        || names.iter().any(|name| name.is_empty() || name.contains(char::is_control))
+    {
+        return Err(damaged(reader.path(), "its list of proposals is malformed"));
+    }
+    Ok(names)
+}
