@@ -1,0 +1,100 @@
+//! A cipher's warm-up, and its cost for each freshly bootstrapped bit.
+
+use cipherlift_baselines::peer;
+use cipherlift_ciphers::Cipher;
+use cipherlift_circuit::{Backend, Clear, Packing, unpack_bits};
+use cipherlift_protocols::registry;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::json;
+
+use super::transcipher;
+use crate::harness::{Harness, Timing};
+use crate::record::{Records, Usage};
+use crate::{CipherJob, Error, Result};
+
+/// Every output bit is kept until it is checked, at up to 16 KiB each.
+const MAX_ENCRYPTED_BYTES: usize = 1 << 13;
+const MAX_CLEAR_BYTES: usize = 1 << 24;
+
+pub(crate) fn run<B: Backend>(job: &CipherJob, timing: Timing, records: &mut Records) -> Result<()> {
+    let message = unpack_bits(&message(job, MAX_ENCRYPTED_BYTES)?);
+    let mut harness = Harness::<B>::new(timing, job.simd.as_deref())?;
+    let result = transcipher::run(&mut harness, &job.cipher, Packing::Compact, &message)?;
+    records.describe(harness.profile());
+    push_stages(records, job, result.warm_up, result.stream);
+    Ok(())
+}
+
+pub(crate) fn run_peer(job: &CipherJob, records: &mut Records) -> Result<()> {
+    check_no_options(job)?;
+    let bits = 8 * message(job, MAX_ENCRYPTED_BYTES)?.len();
+    let cipher: Cipher = registry::cipher(&job.cipher)?;
+    let (key, nonce) = cipher.draw_key_and_nonce()?;
+    let setup = peer::Setup::new(cipher.spec.name, &key, &nonce)?;
+    let (mut session, warm_up) = counting_peer_bootstraps(|| setup.warm_up());
+    let (keystream, stream) = counting_peer_bootstraps(|| session.keystream(bits));
+    if !session.verify(&keystream?)? {
+        return Err(Error::Mismatch("the keystream"));
+    }
+    records.describe(peer::PROFILE);
+    push_stages(records, job, warm_up, stream);
+    Ok(())
+}
+
+/// The client's speed, checked against the circuit.
+pub(crate) fn run_clear(job: &CipherJob, records: &mut Records) -> Result<()> {
+    check_no_options(job)?;
+    let cipher: Cipher = registry::cipher(&job.cipher)?;
+    let (key, nonce) = cipher.draw_key_and_nonce()?;
+    let message = message(job, MAX_CLEAR_BYTES)?;
+    let (client, warm_up) = Usage::of(|| cipher.client(&key, &nonce));
+    let (mut client, mut data) = (client?, message.clone());
+    let (encrypted, stream) = Usage::of(|| client(&mut data));
+    encrypted?;
+    let clear = &mut Clear::default();
+    if cipher.start(clear, &cipher.spec.unpack_key(&key)?, &nonce)?.decrypt(clear, &unpack_bits(&data))?
+        != unpack_bits(&message)
+    {
+        return Err(Error::Mismatch("the decrypted message"));
+    }
+    push_stages(records, job, warm_up, stream);
+    Ok(())
+}
+
+fn message(job: &CipherJob, limit: usize) -> Result<Vec<u8>> {
+    if !(1..=limit).contains(&job.bytes) {
+        return Err(Error::Invalid(format!(
+            "{} takes from 1 to {limit} bytes, not {}",
+            job.backend, job.bytes
+        )));
+    }
+    let mut bytes = vec![0; job.bytes];
+    ChaCha8Rng::seed_from_u64(0).fill_bytes(&mut bytes);
+    Ok(bytes)
+}
+
+fn check_no_options(job: &CipherJob) -> Result<()> {
+    if job.simd.is_some() || job.timing == Some(Timing::Sampled) {
+        return Err(Error::Invalid(format!(
+            "{} always runs whole, on vector instructions of its own choice",
+            job.backend
+        )));
+    }
+    Ok(())
+}
+
+fn counting_peer_bootstraps<T>(work: impl FnOnce() -> T) -> (T, Usage) {
+    let before = peer::bootstraps();
+    let (result, usage) = Usage::of(work);
+    (result, Usage { bootstraps: peer::bootstraps() - before, ..usage })
+}
+
+fn push_stages(records: &mut Records, job: &CipherJob, warm_up: Usage, stream: Usage) {
+    let bits = 8 * job.bytes;
+    records.push([json!({"stage": "warm-up"}), json!(warm_up)]);
+    records.push([
+        json!({"stage": "stream", "bits": bits, "seconds_per_bit": stream.wall_seconds / bits as f64}),
+        json!(stream),
+    ]);
+}

@@ -1,0 +1,60 @@
+//! Gates and bootstraps from the cost counter, which do not depend on the machine.
+
+use cipherlift_circuit::{Circuit, Counter, Traced, unpack_bits};
+use cipherlift_protocols::registry;
+use cipherlift_workloads::threshold::Method;
+use cipherlift_workloads::{Quorum, Voting, Workload};
+use serde_json::json;
+
+use crate::backends::BACKENDS;
+use crate::job::{CipherCostJob, ThresholdCostJob};
+use crate::record::Records;
+use crate::{Error, Result};
+
+/// Counts the warm-up and the first block.
+pub(crate) fn of_cipher(job: &CipherCostJob, records: &mut Records) -> Result<()> {
+    for backend in BACKENDS {
+        let cipher = registry::cipher(&job.cipher)?;
+        // Counts depend on the public nonce and not on the key, so a fixed nonce makes them repeatable.
+        let (key, nonce) = (cipher.draw_key_and_nonce()?.0, vec![0; cipher.spec.nonce_bytes]);
+        let bits = cipher.spec.block_bits;
+        let mut expected = vec![0; bits.div_ceil(8)];
+        cipher.client(&key, &nonce)?(&mut expected)?;
+
+        let mut circuit = Circuit::new(Counter::new(backend.price));
+        let mut stream =
+            cipher.start(&mut circuit, &Traced::wires(&cipher.spec.unpack_key(&key)?), &nonce)?;
+        let warm_up = circuit.engine().take();
+        if Traced::open(&stream.decrypt(&mut circuit, &vec![false; bits])?)? != unpack_bits(&expected)[..bits]
+        {
+            return Err(Error::Mismatch("the counted keystream"));
+        }
+        records.describe(json!({"backend": backend.name, "key_bits": cipher.spec.key_bits}));
+        records.push([json!({"stage": "warm-up"}), json!(warm_up)]);
+        records.push([json!({"stage": "stream", "bits": bits}), json!(circuit.engine().take())]);
+    }
+    Ok(())
+}
+
+/// Counts one position by both methods.
+pub(crate) fn of_threshold(job: &ThresholdCostJob, records: &mut Records) -> Result<()> {
+    let quorum = Quorum::new(job.parties, job.threshold)?;
+    let operands = Voting.operands(quorum, 1, 0)?;
+    for method in [Method::SumOfProducts, Method::Counting] {
+        for backend in BACKENDS {
+            let mut circuit = Circuit::new(Counter::new(backend.price));
+            let result = method.evaluate(
+                &mut circuit,
+                quorum,
+                operands.iter().map(|operand| Traced::wires(operand)).collect(),
+            )?;
+            if Traced::open(&result)? != quorum.reference(&operands) {
+                return Err(Error::Mismatch("the counted threshold"));
+            }
+            let cost = circuit.engine().take();
+            let terms = (method == Method::SumOfProducts).then_some(cost.or + 1);
+            records.push([json!({"method": method, "backend": backend.name, "terms": terms}), json!(cost)]);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! One module for each kind of job.
+
+pub(crate) mod accuracy;
+pub(crate) mod cipher;
+pub(crate) mod cost;
+pub(crate) mod pipeline;
+mod transcipher;

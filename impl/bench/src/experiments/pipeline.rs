@@ -1,0 +1,124 @@
+//! A workload from the parties' uploads to the decrypted result, stage by stage.
+
+use std::collections::BTreeMap;
+
+use cipherlift_ciphers::Spec;
+use cipherlift_circuit::{Backend, Clear, Packing};
+use cipherlift_protocols::registry;
+use cipherlift_workloads::Quorum;
+use serde::Serialize;
+use serde_json::json;
+
+use super::transcipher;
+use crate::harness::{Harness, Timing};
+use crate::job::PipelineJob;
+use crate::record::{Records, Usage};
+use crate::{Error, Result};
+
+/// Each is summed over all parties.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Stage {
+    EncryptKey,
+    Encrypt,
+    Receive,
+    WarmUp,
+    Stream,
+    Threshold,
+    Decrypt,
+}
+
+pub(crate) fn run<B: Backend>(job: &PipelineJob, timing: Timing, records: &mut Records) -> Result<()> {
+    let (workload, quorum) = (registry::workload(&job.workload)?, Quorum::new(job.parties, job.threshold)?);
+    let spec = job.cipher.as_deref().map(registry::cipher::<Clear>).transpose()?.map(|cipher| cipher.spec);
+    let whole_blocks = |positions: usize| positions.next_multiple_of(spec.map_or(1, |spec| spec.block_bits));
+    let all_positions = workload.positions(job.size);
+    let positions = job.prefix.map_or(all_positions, whole_blocks).min(all_positions);
+    if positions == 0 {
+        return Err(Error::Invalid("a pipeline needs at least one position".into()));
+    }
+    let mut operands = workload.operands(quorum, job.size, job.seed)?;
+    operands.iter_mut().for_each(|operand| operand.truncate(positions));
+
+    let mut harness = Harness::<B>::new(timing, None)?;
+    let stages = measure(&mut harness, job, timing, quorum, &operands)?;
+    records.describe(harness.profile());
+
+    let extrapolated =
+        job.extrapolate_to.iter().map(|&size| (size, workload.positions(size), "extrapolation"));
+    for (size, target, scope) in [(job.size, positions, "run")].into_iter().chain(extrapolated) {
+        let upload = upload_bytes(&harness, job, spec, target)?;
+        let fields = json!({"scope": scope, "size": size, "positions": target, "upload_bytes": upload, "plaintext_bytes": target.div_ceil(8)});
+        for (&stage, &usage) in &stages {
+            let usage = match stage {
+                _ if scope == "run" => usage,
+                Stage::EncryptKey | Stage::WarmUp => usage.scaled(1.0),
+                Stage::Stream => usage.scaled(whole_blocks(target) as f64 / whole_blocks(positions) as f64),
+                _ => usage.scaled(target as f64 / positions as f64),
+            };
+            records.push([fields.clone(), json!({"stage": stage}), json!(usage)]);
+        }
+    }
+    Ok(())
+}
+
+fn measure<B: Backend>(
+    harness: &mut Harness<B>,
+    job: &PipelineJob,
+    timing: Timing,
+    quorum: Quorum,
+    operands: &[Vec<bool>],
+) -> Result<BTreeMap<Stage, Usage>> {
+    let mut stages = BTreeMap::new();
+    let mut add = |stage, usage| *stages.entry(stage).or_default() += usage;
+    let mut received = Vec::new();
+    for (party, operand) in operands.iter().enumerate() {
+        match &job.cipher {
+            // Parties do the same work, so a sampled run times the first and scales it.
+            Some(_) if timing == Timing::Sampled && party > 0 => {
+                received.push(harness.upload(operand, Packing::Compact)?.0)
+            }
+            Some(cipher) => {
+                let result = transcipher::run(harness, cipher, job.packing, operand)?;
+                let parts = [
+                    (Stage::EncryptKey, result.encrypt_key),
+                    (Stage::Encrypt, result.encrypt),
+                    (Stage::WarmUp, result.warm_up),
+                    (Stage::Stream, result.stream),
+                ];
+                for (stage, usage) in parts {
+                    add(
+                        stage,
+                        if timing == Timing::Sampled { usage.scaled(operands.len() as f64) } else { usage },
+                    );
+                }
+                received.push(result.wires);
+            }
+            None => {
+                let (wires, client, server) = harness.upload(operand, job.packing)?;
+                add(Stage::Encrypt, client);
+                add(Stage::Receive, server);
+                received.push(wires);
+            }
+        }
+    }
+    let (result, usage) = harness.stage(|circuit| job.method.evaluate(circuit, quorum, received))?;
+    add(Stage::Threshold, usage);
+    add(Stage::Decrypt, harness.verify("the threshold result", &result, &quorum.reference(operands))?);
+    Ok(stages)
+}
+
+/// What one party sends, its encrypted key and nonce included.
+fn upload_bytes<B: Backend>(
+    harness: &Harness<B>,
+    job: &PipelineJob,
+    cipher: Option<Spec>,
+    positions: usize,
+) -> Result<usize> {
+    match cipher {
+        Some(spec) => {
+            Ok(harness.upload_bytes(spec.key_bits, job.packing)? + spec.nonce_bytes + positions.div_ceil(8))
+        }
+        None => harness.upload_bytes(positions, job.packing),
+    }
+}

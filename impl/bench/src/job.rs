@@ -1,0 +1,121 @@
+//! The jobs, as `cipherlift experiment` reads them from JSON; `docs/experiments.md` describes them.
+
+use cipherlift_circuit::Packing;
+use cipherlift_workloads::threshold::Method;
+use serde::{Deserialize, Serialize};
+
+use crate::backends::{self, CLEAR, PEER};
+use crate::experiments::{accuracy, cipher, cost};
+use crate::harness::Timing;
+use crate::record::Records;
+use crate::{Record, Result};
+
+/// One experiment with its parameters. Every record repeats them.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "experiment", rename_all = "kebab-case")]
+pub enum Job {
+    /// A cipher's warm-up and keystream on one backend.
+    Cipher(CipherJob),
+    /// A cipher's gates, and its bootstraps on every backend.
+    CipherCost(CipherCostJob),
+    /// The same for a threshold circuit.
+    ThresholdCost(ThresholdCostJob),
+    /// The Bloom-filter intersection in the clear.
+    Accuracy(AccuracyJob),
+    /// A workload from the parties' upload to the decrypted result.
+    Pipeline(PipelineJob),
+}
+
+/// See [`Job::Cipher`].
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CipherJob {
+    /// The cipher's name.
+    pub cipher: String,
+    /// The backend's name.
+    pub backend: String,
+    /// The length of the message.
+    pub bytes: usize,
+    /// The vector instructions, if not the widest.
+    pub simd: Option<String>,
+    /// Whole or sampled, if not the backend's default.
+    pub timing: Option<Timing>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CipherCostJob {
+    pub cipher: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ThresholdCostJob {
+    pub parties: usize,
+    pub threshold: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AccuracyJob {
+    pub parties: usize,
+    pub threshold: usize,
+    pub size: usize,
+    pub common: usize,
+    pub seed: u64,
+    /// Items planted with T - 1 holders.
+    #[serde(default)]
+    pub near: usize,
+    /// Sizes the filter for (N - T + 1)·S items.
+    #[serde(default)]
+    pub enlarged: bool,
+    /// Also runs the membership test.
+    #[serde(default)]
+    pub leak: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PipelineJob {
+    pub workload: String,
+    pub parties: usize,
+    pub threshold: usize,
+    pub size: usize,
+    pub seed: u64,
+    pub backend: String,
+    /// Absent for direct encryption.
+    pub cipher: Option<String>,
+    /// How the key, or without a cipher the data, is encrypted.
+    pub packing: Packing,
+    #[serde(default)]
+    pub method: Method,
+    pub timing: Option<Timing>,
+    /// Runs only this many positions, rounded up to whole blocks of the cipher.
+    pub prefix: Option<usize>,
+    /// Sizes to which the run is also extrapolated.
+    #[serde(default, skip_serializing)]
+    pub extrapolate_to: Vec<usize>,
+}
+
+impl Job {
+    /// Runs the job on the current thread pool. `commit` names the code in its records.
+    pub fn run(&self, commit: &str) -> Result<Vec<Record>> {
+        let mut records = Records::new(self, commit);
+        match self {
+            Self::Cipher(job) if job.backend == CLEAR => cipher::run_clear(job, &mut records),
+            Self::Cipher(job) if job.backend == PEER => cipher::run_peer(job, &mut records),
+            Self::Cipher(job) => {
+                let backend = backends::find(&job.backend, &[PEER, CLEAR])?;
+                (backend.cipher)(job, job.timing.unwrap_or(backend.timing), &mut records)
+            }
+            Self::CipherCost(job) => cost::of_cipher(job, &mut records),
+            Self::ThresholdCost(job) => cost::of_threshold(job, &mut records),
+            Self::Accuracy(job) => accuracy::run(job, &mut records),
+            Self::Pipeline(job) => {
+                let backend = backends::find(&job.backend, &[])?;
+                (backend.pipeline)(job, job.timing.unwrap_or(backend.timing), &mut records)
+            }
+        }?;
+        Ok(records.finish())
+    }
+}

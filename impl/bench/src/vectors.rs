@@ -1,0 +1,129 @@
+//! Known-answer tests from JSON Lines, in the clear or under encryption.
+
+use cipherlift_ciphers::{Aes128, Cipher};
+use cipherlift_circuit::{Backend, Bits, Circuit, Clear, Packing, Wire, unpack_bits};
+use cipherlift_protocols::registry;
+use serde::Deserialize;
+
+use crate::backends::{self, CLEAR};
+use crate::{Error, Result};
+
+/// The bare block cipher, which is applied to each block and has no keystream.
+const AES_BLOCK: &str = "aes-128";
+
+/// One known answer. Fields that describe its origin are ignored.
+#[derive(Deserialize)]
+pub struct Vector {
+    cipher: String,
+    #[serde(with = "hex")]
+    key: Vec<u8>,
+    #[serde(with = "hex")]
+    nonce: Vec<u8>,
+    #[serde(default, with = "hex")]
+    ad: Vec<u8>,
+    #[serde(with = "hex")]
+    plaintext: Vec<u8>,
+    #[serde(with = "hex")]
+    ciphertext: Vec<u8>,
+    /// The length of a message that is not whole bytes.
+    bits: Option<usize>,
+}
+
+impl Vector {
+    /// Reads one line, and refuses one that no cipher here could check.
+    pub fn parse(line: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Named {
+            cipher: String,
+        }
+        let malformed =
+            |error: serde_json::Error| Error::Invalid(format!("not a known-answer vector: {error}"));
+        // The name comes first, since the lines of other ciphers have other fields.
+        let name = serde_json::from_str::<Named>(line).map_err(malformed)?.cipher;
+        let cipher: Option<Cipher> = (name != AES_BLOCK).then(|| registry::cipher(&name)).transpose()?;
+        let vector: Self = serde_json::from_str(line).map_err(malformed)?;
+        let fault = match cipher {
+            _ if !vector.ad.is_empty() => "takes no associated data",
+            _ if vector.plaintext.len() != vector.ciphertext.len() => {
+                "needs a plaintext and a ciphertext of one length"
+            }
+            _ if vector.bits.is_some_and(|bits| bits.div_ceil(8) != vector.plaintext.len()) => {
+                "has a length in bits that does not fit its message"
+            }
+            None if vector.key.len() != 16 || !vector.plaintext.len().is_multiple_of(16) => {
+                "takes a 16-byte key and whole blocks"
+            }
+            None => return Ok(vector),
+            Some(cipher) => {
+                return cipher.client(&vector.key, &vector.nonce).map(|_| vector).map_err(Error::from);
+            }
+        };
+        Err(Error::Invalid(format!("{name} {fault}")))
+    }
+
+    fn message(&self, bytes: &[u8]) -> Vec<bool> {
+        let mut bits = unpack_bits(bytes);
+        bits.truncate(self.bits.unwrap_or(usize::MAX));
+        bits
+    }
+
+    fn key_bits(&self) -> Result<Vec<bool>> {
+        if self.cipher == AES_BLOCK {
+            return Ok(unpack_bits(&self.key));
+        }
+        Ok(registry::cipher::<Clear>(&self.cipher)?.spec.unpack_key(&self.key)?)
+    }
+
+    /// Runs the circuit on a secret key; returns its output and the known answer.
+    fn evaluate<B: Bits>(&self, bits: &mut B, key: &[B::Bit]) -> Result<(Vec<B::Bit>, Vec<bool>)> {
+        if self.cipher != AES_BLOCK {
+            let mut stream = registry::cipher(&self.cipher)?.start(bits, key, &self.nonce)?;
+            return Ok((
+                stream.decrypt(bits, &self.message(&self.ciphertext))?,
+                self.message(&self.plaintext),
+            ));
+        }
+        let aes = Aes128::from_bits(bits, key)?;
+        let mut output = Vec::new();
+        for &block in self.plaintext.as_chunks().0 {
+            output.extend(aes.encrypt(bits, block)?.into_iter().flatten());
+            bits.end_step()?;
+        }
+        Ok((output, unpack_bits(&self.ciphertext)))
+    }
+}
+
+/// Tells whether a vector passes.
+pub type Checker = Box<dyn FnMut(&Vector) -> Result<bool>>;
+
+/// The checker for a backend; an encrypted one draws its keys once.
+pub fn checker(backend: &str) -> Result<Checker> {
+    if backend == CLEAR { Ok(Box::new(in_the_clear)) } else { (backends::find(backend, &[CLEAR])?.checker)() }
+}
+
+/// Checks the circuit and the client's own encryption.
+fn in_the_clear(vector: &Vector) -> Result<bool> {
+    let (output, expected) = vector.evaluate(&mut Clear::default(), &vector.key_bits()?)?;
+    if vector.cipher == AES_BLOCK {
+        return Ok(output == expected);
+    }
+    let mut encrypted = vector.plaintext.clone();
+    registry::cipher::<Clear>(&vector.cipher)?.client(&vector.key, &vector.nonce)?(&mut encrypted)?;
+    Ok(output == expected && vector.message(&encrypted) == vector.message(&vector.ciphertext))
+}
+
+pub(crate) fn encrypted<B: Backend>() -> Result<Checker> {
+    let (client, backend) = B::generate()?;
+    let mut circuit = Circuit::new(backend);
+    Ok(Box::new(move |vector| {
+        let key = vector.key_bits()?;
+        let key = circuit.engine().receive(
+            &B::encrypt(&client, &key, Packing::Compact)?,
+            key.len(),
+            Packing::Compact,
+        )?;
+        let (output, expected) =
+            vector.evaluate(&mut circuit, &key.into_iter().map(Wire::new).collect::<Vec<_>>())?;
+        Ok(Wire::open(&output, |value| B::decrypt(&client, value))? == expected)
+    }))
+}

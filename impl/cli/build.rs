@@ -1,0 +1,26 @@
+//! Names the commit that the program is built from, for its records.
+
+use std::process::Command;
+
+fn git(arguments: &[&str]) -> Option<String> {
+    let output =
+        Command::new("git").args(arguments).output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
+}
+
+fn main() {
+    // The last commit that changed the workspace, so that edits elsewhere do not rename the program.
+    let commit =
+        git(&["log", "-1", "--format=%h", "--abbrev=12", "--", ".."]).filter(|commit| !commit.is_empty());
+    let is_modified = git(&["--no-optional-locks", "status", "--porcelain", "--", ".."])
+        .is_some_and(|changes| !changes.is_empty());
+    let suffix = if is_modified { "-modified" } else { "" };
+    println!("cargo::rustc-env=CIPHERLIFT_COMMIT={}{suffix}", commit.as_deref().unwrap_or("unknown"));
+
+    let packages =
+        std::fs::read_dir("..").into_iter().flatten().flatten().map(|package| package.path().join("src"));
+    let history = git(&["rev-parse", "--git-path", "logs/HEAD"]).map(Into::into);
+    for path in packages.chain(history).filter(|path| path.exists()) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+}

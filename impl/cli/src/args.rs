@@ -1,0 +1,163 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use cipherlift_bench::Timing;
+use cipherlift_protocols::registry::sealing_ciphers;
+use clap::{Args, Parser, Subcommand};
+
+/// Seal a file under a cheap cipher, lift it into FHE on a server, and compute on it there.
+///
+/// Exit status: 0 for success, 1 for a failed check, 2 for bad input or usage.
+#[derive(Parser)]
+#[command(name = "cipherlift", version)]
+pub struct Arguments {
+    /// Worker threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Owner: write secret.key, public.key and server.key
+    Keygen {
+        /// The folder for the keys; it must not hold any yet
+        #[arg(long, short, value_name = "FOLDER")]
+        out: PathBuf,
+        /// A cipher that the keys must serve; one set of keys serves all that `seal` offers
+        #[arg(long)]
+        cipher: Vec<String>,
+    },
+    /// Client: encrypt a file under a fresh symmetric key, and that key under FHE
+    Seal {
+        #[arg(long, help = format!("One of {}; none of them authenticates", sealing_ciphers().join(", ")))]
+        cipher: String,
+        /// public.key
+        #[arg(long, value_name = "KEY")]
+        public_key: PathBuf,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Server: turn a sealed file into FHE ciphertext without seeing it
+    Lift {
+        /// server.key
+        #[arg(long, value_name = "KEY")]
+        server_key: PathBuf,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Owner: decrypt a lifted file
+    Decrypt {
+        /// secret.key
+        #[arg(long, value_name = "KEY")]
+        secret_key: PathBuf,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Verify a file's checksums and print its kind, version, parameters, key id and sizes
+    Inspect {
+        /// Any file that cipherlift wrote
+        file: PathBuf,
+    },
+    /// Find the proposals that enough voters support, without showing the server a vote
+    #[command(subcommand)]
+    Vote(Vote),
+    /// Check known-answer vectors
+    Vectors {
+        /// clear, tuned, boolean or shortint
+        #[arg(long, default_value = "clear")]
+        backend: String,
+        /// Check only this line, counting from 1
+        #[arg(long, value_name = "N")]
+        line: Option<usize>,
+        /// JSON Lines with cipher, key, nonce, plaintext and ciphertext
+        file: PathBuf,
+    },
+    /// Time a cipher on a backend and print JSON records
+    Bench {
+        /// A cipher that `seal` offers, or trivium
+        #[arg(long)]
+        cipher: String,
+        /// tuned, tfhe-rs, boolean, shortint or clear
+        #[arg(long, default_value = "tuned")]
+        backend: String,
+        /// The length of the message
+        #[arg(long, value_name = "N", default_value_t = 64)]
+        bytes: usize,
+        /// avx512, avx2, neon or scalar, for tuned [default: the widest]
+        #[arg(long)]
+        simd: Option<String>,
+        /// whole or sampled [default: sampled for boolean and shortint, else whole]
+        #[arg(long, value_parser = parse_timing)]
+        timing: Option<Timing>,
+    },
+    /// Run one job of the paper's experiments and print JSON records
+    Experiment {
+        /// The job as a JSON object; see docs/experiments.md
+        job: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Files {
+    /// The file to read
+    pub file: PathBuf,
+    /// The file to write; it appears only when it is whole
+    #[arg(long, short)]
+    pub output: PathBuf,
+}
+
+#[derive(Subcommand)]
+pub enum Vote {
+    /// Play every role and print the proposals that pass
+    Run {
+        /// The yes votes that a proposal needs
+        #[arg(long, value_name = "T")]
+        threshold: usize,
+        /// Send ballots through this cipher [default: encrypt them directly, which is faster]
+        #[arg(long)]
+        cipher: Option<String>,
+        /// A table with a row for each voter and a column for each proposal
+        ballots: PathBuf,
+    },
+    /// Voter: encrypt a table that holds one ballot
+    Seal {
+        /// Send the ballot through this cipher [default: encrypt it directly]
+        #[arg(long)]
+        cipher: Option<String>,
+        /// public.key
+        #[arg(long, value_name = "KEY")]
+        public_key: PathBuf,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Server: count sealed ballots
+    Tally {
+        /// The yes votes that a proposal needs
+        #[arg(long, value_name = "T")]
+        threshold: usize,
+        /// server.key
+        #[arg(long, value_name = "KEY")]
+        server_key: PathBuf,
+        /// One file from each voter
+        #[arg(required = true)]
+        ballots: Vec<PathBuf>,
+        /// The encrypted outcome
+        #[arg(long, short)]
+        output: PathBuf,
+    },
+    /// Owner: print the proposals that pass
+    Reveal {
+        /// secret.key
+        #[arg(long, value_name = "KEY")]
+        secret_key: PathBuf,
+        /// What `vote tally` wrote
+        tally: PathBuf,
+    },
+}
+
+fn parse_timing(name: &str) -> Result<Timing, serde_json::Error> {
+    serde_json::from_value(name.into())
+}

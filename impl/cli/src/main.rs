@@ -1,0 +1,91 @@
+//! The `cipherlift` program: arguments, progress and output.
+
+mod args;
+mod output;
+mod progress;
+mod vectors;
+
+use std::process::ExitCode;
+
+use cipherlift_bench::{CipherJob, Job};
+use cipherlift_formats::ballots::Ballots;
+use cipherlift_protocols::{
+    Keys, PublicKey, SecretKey, Server, ServerKey, inspect, lifted, registry, sealed, vote,
+};
+use clap::Parser;
+
+use args::{Arguments, Command, Vote};
+use output::{Failure, note, print_lines};
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(arguments: Arguments) -> Result<(), Failure> {
+    // Zero threads means rayon's default.
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
+    match arguments.command {
+        Command::Keygen { out, cipher } => {
+            cipher.iter().try_for_each(|name| registry::check_sealing_cipher(name))?;
+            let keys = Keys::generate()?;
+            keys.save(&out)?;
+            note(format_args!(
+                "wrote secret.key, public.key and server.key to {}; key id {}",
+                out.display(),
+                keys.id()
+            ));
+        }
+        Command::Seal { cipher, public_key, files } => {
+            sealed::seal(&PublicKey::open(&public_key)?, &cipher, &files.file, &files.output)?;
+        }
+        Command::Lift { server_key, files } => {
+            let mut server = Server::new(&ServerKey::open(&server_key)?);
+            sealed::lift(&mut server, &files.file, &files.output, progress::reporter())?;
+        }
+        Command::Decrypt { secret_key, files } => {
+            lifted::decrypt(&SecretKey::open(&secret_key)?, &files.file, &files.output)?
+        }
+        Command::Inspect { file } => {
+            print_lines(inspect(&file)?.iter().map(|(label, value)| format!("{label}: {value}")))?
+        }
+        Command::Vote(step) => run_vote(step)?,
+        Command::Vectors { backend, line, file } => vectors::check(&file, &backend, line)?,
+        Command::Bench { cipher, backend, bytes, simd, timing } => {
+            run_job(&Job::Cipher(CipherJob { cipher, backend, bytes, simd, timing }))?
+        }
+        Command::Experiment { job } => {
+            run_job(
+                &serde_json::from_str(&job)
+                    .map_err(|error| Failure::BadInput(format!("not a valid job: {error}")))?,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn run_vote(step: Vote) -> Result<(), Failure> {
+    match step {
+        Vote::Run { threshold, cipher, ballots } => {
+            let ballots = Ballots::read(&ballots)?;
+            note(format_args!("voters: {}; proposals: {}", ballots.votes.len(), ballots.proposals.len()));
+            print_lines(vote::run(&ballots, threshold, cipher.as_deref())?)
+        }
+        Vote::Seal { cipher, public_key, files } => {
+            Ok(vote::seal(&PublicKey::open(&public_key)?, cipher.as_deref(), &files.file, &files.output)?)
+        }
+        Vote::Tally { threshold, server_key, ballots, output } => {
+            Ok(vote::tally(&mut Server::new(&ServerKey::open(&server_key)?), &ballots, threshold, &output)?)
+        }
+        Vote::Reveal { secret_key, tally } => {
+            print_lines(vote::reveal(&SecretKey::open(&secret_key)?, &tally)?)
+        }
+    }
+}
+
+fn run_job(job: &Job) -> Result<(), Failure> {
+    let records = job.run(env!("CIPHERLIFT_COMMIT")).map_err(Failure::of_job)?;
+    print_lines(records.into_iter().map(serde_json::Value::from))
+}

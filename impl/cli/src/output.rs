@@ -1,0 +1,55 @@
+//! Results go to stdout, one a line; everything else goes to stderr.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+/// Why the program exits with a status other than zero.
+pub enum Failure {
+    /// Status 1.
+    FailedCheck(String),
+    /// Status 2.
+    BadInput(String),
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl Failure {
+    pub fn of_job(error: cipherlift_bench::Error) -> Self {
+        match error {
+            cipherlift_bench::Error::Mismatch(_) => Self::FailedCheck(error.to_string()),
+            _ => error.into(),
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            Self::FailedCheck(message) => (1, message),
+            Self::BadInput(message) => (2, message),
+        };
+        if !message.is_empty() {
+            note(format_args!("cipherlift: {message}"));
+        }
+        ExitCode::from(status)
+    }
+}
+
+/// A reader that closes the pipe has all it wants, so that is no failure.
+pub fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), Failure> {
+    let mut stdout = std::io::stdout().lock();
+    match lines.into_iter().try_for_each(|line| writeln!(stdout, "{line}")) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::BadInput(format!("cannot write the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A closed stderr must not end a long job.
+pub fn note(message: impl Display) {
+    writeln!(std::io::stderr(), "{message}").ok();
+}
