@@ -1,5 +1,7 @@
 //! The baselines against the clear evaluator, and tfhe's Kreyvium as an oracle for ours.
 
+#![cfg(test)]
+
 use cipherlift_baselines::{Boolean, Shortint, peer};
 use cipherlift_ciphers::{Kreyvium, StreamCipher};
 use cipherlift_circuit::conformance::agrees_with_clear;

@@ -153,3 +153,35 @@ impl<B: Backend> Harness<B> {
         Ok((result?, Usage { bootstraps: backend.bootstraps() - before, ..usage }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use cipherlift_circuit::Bits;
+    use cipherlift_tuned::Tuned;
+
+    use super::*;
+
+    #[test]
+    fn a_result_under_the_wrong_key_or_with_the_wrong_value_is_a_mismatch() {
+        for timing in [Timing::Whole, Timing::Sampled] {
+            let mut harness = Harness::<Tuned>::new(timing, None).unwrap();
+            let (x, ..) = harness.upload(&[true; 128], Packing::Compact).unwrap();
+            let and = |circuit: &mut Circuit<Meter<Tuned>>| {
+                let products = circuit.and_layers(&x[..64], &x[64..]);
+                circuit.end_step().map(|()| products)
+            };
+            let (products, _) = harness.stage(and).unwrap();
+            harness.verify("the product", &products, &[true; 64]).unwrap();
+            assert!(matches!(
+                harness.verify("the product", &products, &[false; 64]),
+                Err(Error::Mismatch(_))
+            ));
+
+            harness.client = Tuned::generate().unwrap().0;
+            let outcome = harness
+                .stage(and)
+                .and_then(|(products, _)| harness.verify("the product", &products, &[true; 64]));
+            assert!(matches!(outcome, Err(Error::Mismatch(_))));
+        }
+    }
+}

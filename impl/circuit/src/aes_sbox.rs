@@ -1,4 +1,4 @@
-//! The AES S-box as the 115-gate circuit of Boyar and Peralta (2010), which Transieve also uses.
+//! The AES S-box as the 115-gate circuit of Boyar and Peralta (ePrint 2009/191), which Transieve also uses.
 
 use Operation::{And, Xor};
 

@@ -1,5 +1,7 @@
 //! Ballot tables as people save them.
 
+#![cfg(test)]
+
 use cipherlift_formats::ballots::Ballots;
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Ballots, String> {

@@ -1,0 +1,50 @@
+//! The counts behind the stated bounds, and the shape of records.
+
+use serde_json::Value;
+
+use crate::Folder;
+
+fn records(arguments: &str) -> Vec<Value> {
+    Folder::new().succeeds(arguments).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn tuned_stays_within_its_bootstraps_per_bit() {
+    for (cipher, bound) in
+        [("kreyvium", 4), ("trivium", 4), ("grain-128a", 21), ("rasta-525-5", 11), ("rasta-351-6", 13)]
+    {
+        let all = records(&format!(r#"experiment {{"experiment":"cipher-cost","cipher":"{cipher}"}}"#));
+        let stream =
+            all.iter().find(|record| record["backend"] == "tuned" && record["stage"] == "stream").unwrap();
+        assert!(
+            stream["bootstraps"].as_u64().unwrap() <= bound * stream["bits"].as_u64().unwrap(),
+            "{stream}"
+        );
+    }
+}
+
+#[test]
+fn a_sampled_run_counts_what_a_whole_run_spends() {
+    let [whole, sampled] = ["whole", "sampled"]
+        .map(|timing| records(&format!("--threads 2 bench --cipher kreyvium --bytes 16 --timing {timing}")));
+    assert_eq!(
+        (&whole[1]["provenance"], &sampled[1]["provenance"]),
+        (&"measured".into(), &"extrapolated".into())
+    );
+    assert_eq!((&whole[1]["bootstraps"], &sampled[1]["bootstraps"]), (&512.into(), &512.into()));
+    for field in
+        ["parameters", "threads", "wall_seconds", "cpu_seconds", "peak_memory_bytes", "machine", "commit"]
+    {
+        assert!(!whole[1][field].is_null(), "{field}");
+    }
+}
+
+#[test]
+fn bad_jobs_are_refused() {
+    let folder = Folder::new();
+    folder.refuses("bench --cipher kreyvium --bytes 0", "from 1 to");
+    folder.refuses("bench --cipher kreyvium --simd mmx", "does not run mmx");
+    folder.refuses("bench --cipher trivium --backend tfhe-rs", "not trivium");
+    folder
+        .refuses(r#"experiment {"experiment":"cipher-cost","cipher":"kreyvium","typo":1}"#, "unknown field");
+}

@@ -1,0 +1,70 @@
+//! The program as its users run it: a separate process for each role.
+
+#![cfg(test)]
+
+mod experiments;
+mod files;
+mod layering;
+mod vectors;
+mod voting;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+/// A scratch folder in which commands run.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn with_keys() -> Self {
+        let folder = Self::new();
+        folder.succeeds("keygen --out keys");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_cipherlift"))
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
+    }
+
+    /// Returns what the command printed.
+    #[track_caller]
+    fn succeeds(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Expects status 2, a message with `cause`, and no new file.
+    #[track_caller]
+    fn refuses(&self, arguments: &str, cause: &str) {
+        let files = || fs::read_dir(&self.0).unwrap().count();
+        let (before, output) = (files(), self.run(arguments));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && message.contains(cause),
+            "{arguments}: {}: {message}",
+            output.status
+        );
+        assert_eq!((files(), output.stdout.len()), (before, 0), "{arguments}");
+    }
+}
