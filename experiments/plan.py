@@ -1,0 +1,67 @@
+"""Expands a study's file into runs of `cipherlift experiment`."""
+
+import hashlib
+import itertools
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from experiments import documents
+from experiments.hardware import WIDTHS, Machine
+
+SCALES = ("mini", "quick", "full")
+
+Study = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    group: str
+    job: str
+    threads: int
+    repetition: int
+
+
+def load_study(name: str) -> dict[str, Study]:
+    """The study at each scale."""
+    document = documents.read(f"studies/{name}")
+    studies = {scale: at_scale(document, scale) for scale in SCALES}
+    for study in studies.values():
+        documents.check(study, "study", f"studies/{name}")
+    return studies
+
+
+def at_scale(value: Any, scale: str) -> Any:
+    """Replaces each mapping from the scales to values with the value for `scale`."""
+    if not isinstance(value, dict):
+        return value
+    if set(value) == set(SCALES):
+        return value[scale]
+    return {key: at_scale(item, scale) for key, item in value.items()}
+
+
+def runs(study: Study, machine: Machine) -> dict[str, Run]:
+    """Each run under a name that changes with its job, so editing one job repeats only that one."""
+    named = {}
+    for group, settings in study["groups"].items():
+        threads = machine.cores if settings["threads"] == "all" else settings["threads"]
+        for job in _jobs(settings["job"], settings.get("sweep", {})):
+            if job.get("simd", "scalar") not in WIDTHS[machine.simd]:
+                continue
+            text = json.dumps(job, sort_keys=True)
+            digest = hashlib.sha256(f"{text}{threads}".encode()).hexdigest()[:10]
+            for repetition in range(1, settings["repetitions"] + 1):
+                named[f"{group}-{digest}-{repetition}"] = Run(group, text, threads, repetition)
+    return named
+
+
+def _jobs(base: dict[str, Any], sweep: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """Every combination of the axes. A value that is a mapping sets several fields at once."""
+    axes = [[value if isinstance(value, dict) else {axis: value} for value in sweep[axis]] for axis in sweep]
+    jobs = [
+        base | dict(itertools.chain(*(part.items() for part in parts))) for parts in itertools.product(*axes)
+    ]
+    return [
+        job | {"threshold": (job["parties"] + 1) // 2} if job.get("threshold") == "half" else job
+        for job in jobs
+    ]

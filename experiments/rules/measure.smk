@@ -1,0 +1,67 @@
+# Builds the program and measures the studies. Nothing here writes outside data/runs and impl/target.
+
+import json
+from pathlib import Path
+
+PROGRAM = "data/runs/bin/cipherlift"
+RUNS = {
+    (study, scale): plan.runs(STUDIES[study][scale], MACHINE) for study in STUDIES for scale in plan.SCALES
+}
+
+
+def planned(wildcards):
+    return RUNS[wildcards.study, wildcards.scale][wildcards.run]
+
+
+def labels(wildcards):
+    differences = hardware.differences(PROFILE, MACHINE)
+    return json.dumps(
+        {
+            "scale": wildcards.scale,
+            "group": planned(wildcards).group,
+            "repetition": planned(wildcards).repetition,
+            "hardware_profile": config["hardware"],
+            "hardware_matches": not differences,
+            "hardware_differences": "; ".join(differences),
+        }
+    )
+
+
+rule build:
+    input:
+        "impl/Cargo.toml",
+        "impl/Cargo.lock",
+        sorted(Path("impl").glob("*/Cargo.toml")),
+        sorted(Path("impl").glob("*/src/**/*.rs")),
+    output:
+        PROGRAM,
+    threads: workflow.cores
+    shell:
+        "cargo build --release --locked --manifest-path impl/Cargo.toml --target-dir impl/target"
+        " && cp impl/target/release/cipherlift {output}"
+
+
+rule measure:
+    input:
+        PROGRAM,
+    output:
+        "data/runs/{scale}/jobs/{study}/{run}.jsonl",
+    # Claiming every core makes a timed job run alone, whatever it uses.
+    threads: workflow.cores
+    params:
+        job=lambda wildcards: planned(wildcards).job,
+        workers=lambda wildcards: planned(wildcards).threads,
+        labels=labels,
+    shell:
+        "{PYTHON:q} -m experiments.measure {input} {params.job:q} {params.workers} {params.labels:q} {output}"
+
+
+rule collect:
+    input:
+        lambda wildcards: expand(
+            "data/runs/{{scale}}/jobs/{{study}}/{run}.jsonl", run=RUNS[wildcards.study, wildcards.scale]
+        ),
+    output:
+        "data/runs/{scale}/{study}.jsonl",
+    shell:
+        "cat {input} > {output}"

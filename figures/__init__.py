@@ -1,0 +1,1 @@
+"""Turns records into figures, tables and number macros. It measures nothing."""

@@ -1,0 +1,32 @@
+"""Keeps the results in the README and the docs equal to the reference records.
+
+A page marks each with `<!--STUDY.NAME-->` before it and `<!--/-->` after it.
+"""
+
+import functools
+import importlib
+import re
+from pathlib import Path
+
+from figures import records
+
+PAGES = [records.ROOT / "README.md", records.ROOT / "docs/results.md"]
+_MARK = re.compile(r"<!--(\w+)\.([\w-]+)-->.*?<!--/-->", re.DOTALL)
+
+
+@functools.cache
+def _results(name: str) -> dict[str, str]:
+    study = importlib.import_module(f"figures.studies.{name}")
+    data = records.load(records.ROOT / f"data/reference/{name}.jsonl")
+    tables = {
+        key: f"\n\n{table.to_markdown(index=False, disable_numparse=True)}\n\n"
+        for key, table in study.tables(data).items()
+    }
+    return dict(study.numbers(data)) | tables
+
+
+def refreshed(page: Path) -> str:
+    def fill(mark: re.Match[str]) -> str:
+        return f"<!--{mark[1]}.{mark[2]}-->{_results(mark[1])[mark[2]]}<!--/-->"
+
+    return _MARK.sub(fill, page.read_text(encoding="utf-8"))

@@ -1,0 +1,41 @@
+"""Reads records and selects among them."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+ROOT = Path(__file__).parent.parent
+SERVER_STAGES = ["receive", "warm-up", "stream", "threshold"]
+
+
+def load(path: Path) -> pd.DataFrame:
+    return pd.read_json(path, lines=True, dtype={"commit": str}, precise_float=True)
+
+
+def quoted(study: str) -> pd.DataFrame:
+    """The sources' own figures for a study."""
+    return select(load(ROOT / "data/quoted.jsonl"), study=study).dropna(axis="columns", how="all")
+
+
+def select(records: pd.DataFrame, **fields: Any) -> pd.DataFrame:
+    """The records with these values; an error if there are none, so no figure is silently empty."""
+    for name, value in fields.items():
+        records = records[records[name] == value]
+    if records.empty:
+        raise LookupError(f"no record has {fields}")
+    return records
+
+
+def median(records: pd.DataFrame, field: str, **fields: Any) -> float:
+    return float(select(records, **fields)[field].median())
+
+
+def provenance(records: pd.DataFrame) -> str:
+    """A figure is extrapolated if any record behind it is."""
+    return "extrapolated" if (records["provenance"] == "extrapolated").any() else "measured"
+
+
+def total_seconds(records: pd.DataFrame, stages: list[str]) -> float:
+    """The median over repetitions of the time that one pipeline spends in these stages."""
+    return float(records[records["stage"].isin(stages)].groupby("repetition")["wall_seconds"].sum().median())

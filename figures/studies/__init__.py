@@ -1,0 +1,5 @@
+"""One module for each study.
+
+A module has `tables` and `numbers`, and a function for each figure that the study's file names.
+Each takes the study's records.
+"""

@@ -1,0 +1,79 @@
+"""Every cipher on every backend."""
+
+import math
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from figures import style, text
+from figures.records import median, quoted, select
+
+BASELINES = ["boolean", "shortint"]
+BACKENDS = [*BASELINES, "tuned"]
+
+
+def _gain(runs: pd.DataFrame) -> str:
+    best = min(median(runs, "seconds_per_bit", backend=backend) for backend in BASELINES)
+    return text.ratio(best / median(runs, "seconds_per_bit", backend="tuned"))
+
+
+def _bootstraps_per_bit(counts: pd.DataFrame, **fields: str) -> str:
+    return text.figure(median(counts, "bootstraps", **fields) / median(counts, "bits", **fields))
+
+
+def per_bit(records: pd.DataFrame) -> Figure:
+    figure, axes = style.canvas(2.1)
+    data = select(records, group="times", stage="stream")
+    options = {
+        "palette": style.BACKEND_COLOURS,
+        "markers": ["s", "^", "o"],
+        "linestyle": "none",
+        "markersize": 4,
+    }
+    sns.pointplot(data, x="seconds_per_bit", y="cipher", hue="backend", ax=axes[0], **options, **style.SPREAD)
+    axes[0].set(xscale="log", xlabel="Seconds per fresh bit", ylabel=None)
+    axes[0].grid(axis="y")
+    style.legend_below(figure, axes, 3)
+    return figure
+
+
+def tables(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    published = quoted("ciphers").set_index("cipher")["and_per_bit"]
+    counts = []
+    for cipher, runs in select(records, group="counts").groupby("cipher", sort=False):
+        stream = select(runs, stage="stream")
+        block = stream.iloc[0]
+        counts.append(
+            {
+                "Cipher": cipher,
+                "AND": text.figure(block["and"] / block["bits"]),
+                "AND, quoted": text.count(published.get(cipher, math.nan)),
+                "XOR": text.figure(block["xor"] / block["bits"]),
+                "Depth": text.count(block["depth"]),
+                **{backend: _bootstraps_per_bit(stream, backend=backend) for backend in BACKENDS},
+                "tuned warm-up": text.count(median(runs, "bootstraps", backend="tuned", stage="warm-up")),
+            }
+        )
+    times = [
+        {
+            "Cipher": cipher,
+            **{
+                backend: text.timing(select(runs, backend=backend)["seconds_per_bit"]) for backend in BACKENDS
+            },
+            "Gain over the better": _gain(runs),
+        }
+        for cipher, runs in select(records, group="times", stage="stream").groupby("cipher", sort=False)
+    ]
+    return {"counts": pd.DataFrame(counts), "times": pd.DataFrame(times)}
+
+
+def numbers(records: pd.DataFrame) -> dict[str, str]:
+    times, counts = (select(records, group=group, stage="stream") for group in ("times", "counts"))
+    return {
+        "kreyvium-gain": _gain(select(times, cipher="kreyvium")),
+        "grain-gain": _gain(select(times, cipher="grain-128a")),
+        "rasta-tuned": _bootstraps_per_bit(counts, cipher="rasta-525-5", backend="tuned"),
+        "rasta-shortint": _bootstraps_per_bit(counts, cipher="rasta-525-5", backend="shortint"),
+        "boolean-failure": f"{-median(times, 'log2_failure', backend='boolean'):.1f}",
+    }

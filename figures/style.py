@@ -1,0 +1,34 @@
+"""The one look of every figure."""
+
+from typing import Any
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.figure import Figure
+
+TEXT_WIDTH_INCHES = 4.8
+COLOURS = sns.color_palette("colorblind")
+BACKEND_COLOURS = {"tuned": COLOURS[0], "boolean": COLOURS[1], "shortint": COLOURS[2], "tfhe-rs": COLOURS[4]}
+# A mark is the median, and its bar or band is the range of the repetitions.
+SPREAD = {"estimator": "median", "errorbar": ("pi", 100)}
+LINES = SPREAD | {"markers": True, "dashes": False, "markersize": 4}
+
+
+def canvas(height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, list[Any]]:
+    sns.set_theme("paper", "whitegrid", "colorblind", font_scale=0.75, rc={"lines.linewidth": 1})
+    mpl.rcParams["pdf.fonttype"] = 42
+    figure = Figure(figsize=(TEXT_WIDTH_INCHES, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
+
+
+def legend_below(figure: Figure, axes: list[Any], columns: int) -> None:
+    """Replaces the panels' legends with one for the figure."""
+    entries: dict[str, Any] = {}
+    for panel in axes:
+        handles, labels = panel.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+        if legend := panel.get_legend():
+            legend.remove()
+    figure.legend(
+        list(entries.values()), list(entries), loc="outside lower center", ncols=columns, frameon=False
+    )

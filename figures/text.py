@@ -1,0 +1,75 @@
+"""Numbers as a reader wants them, and text that is safe in LaTeX."""
+
+import math
+
+import pandas as pd
+
+MISSING = "-"
+_DURATIONS = [(365.25 * 86400, "y"), (86400, "d"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms")]
+_LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+}
+
+
+def count(value: float) -> str:
+    return MISSING if math.isnan(value) else f"{value:,.0f}"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or the whole number if it has more."""
+    if math.isnan(value) or value == 0:
+        return count(value)
+    rounded = float(f"{abs(value):.3g}")
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(rounded)))}f}"
+
+
+def ratio(value: float) -> str:
+    return MISSING if math.isnan(value) else f"{figure(value)}x"
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return MISSING
+    length, unit = next((entry for entry in _DURATIONS if seconds >= entry[0]), _DURATIONS[-1])
+    return f"{figure(seconds / length)} {unit}"
+
+
+def size(size_bytes: float) -> str:
+    if math.isnan(size_bytes):
+        return MISSING
+    power = min(4, int(math.log(max(size_bytes, 1), 1024)))
+    return f"{figure(size_bytes / 1024**power)} {['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}"
+
+
+def timing(seconds: pd.Series) -> str:
+    """The median, and half the range as a share of it."""
+    middle = seconds.median()
+    return f"{duration(middle)} ±{(seconds.max() - seconds.min()) / 2 / middle:.0%}"
+
+
+def escape(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def latex_table(table: pd.DataFrame) -> str:
+    header, *rows = [
+        " & ".join(escape(str(cell)) for cell in row) + r" \\" for row in [table.columns, *table.values]
+    ]
+    columns = "l" + "r" * (len(table.columns) - 1)
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+            *rows,
+            r"\bottomrule",
+            r"\end{tabular}",
+        ]
+    )
