@@ -13,6 +13,7 @@ const SAMPLE_ROWS: usize = 1000;
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
+    spans_lines: bool,
 }
 
 impl Row {
@@ -64,7 +65,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let line = record.position().map_or(0, |at| {
             at.line() as usize + text[at.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count()
         });
-        Row { line, cells: record.iter().map(tidy).collect() }
+        Row { line, cells: record.iter().map(tidy).collect(), spans_lines: record.as_slice().contains('\n') }
     };
     records.map(row).filter(|row| row.filled() > 0)
 }
@@ -97,6 +98,9 @@ impl Table {
         let mut body = rows.split_off(header_at.map_or(above, |index| index + 1));
         let mut header = header_at.and_then(|_| rows.pop());
 
+        if let Some(row) = body.iter().find(|row| row.spans_lines) {
+            return Err(row.problem("a cell runs on to the next line; a quote may be left open"));
+        }
         let width = header.iter().chain(&body).map(Row::extent).max().unwrap_or(0);
         let usual = header.as_ref().or(body.first()).map_or(0, |row| row.cells.len());
         for row in header.iter_mut().chain(&mut body) {

@@ -13,6 +13,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Ballots, String> {
 fn ballots(proposals: [&str; 2]) -> Ballots {
     Ballots {
         proposals: proposals.map(String::from).into(),
+        is_named: true,
         votes: vec![vec![true, false], vec![true, true], vec![false, true]],
     }
 }
@@ -30,6 +31,7 @@ fn every_spelling_of_one_table_reads_alike() {
         "Board vote, May\r\rWho|Park|Café\rana|y|n\rbo|Y|y\rcy|abstain|y\r",
         "Board vote,,,\n,,,\n,Park,Café,\n0,x,,\n1,x,x,\n2,,x,\n",
         " voter_id , \"Park\" , Café \n1, 1.0, 0.0\n2, 1, 1,\n3, 0, 1\n\n\n",
+        "Park,Notes,Café,Voter\n1,late,0,ana\n1,,1,bo\n0,,1,cy\n",
         ",Park,,Café\n,1,,0\n,1,,1\n,0,,1\n",
     ] {
         assert_eq!(read(text), Ok(ballots(["Park", "Café"])), "{text:?}");
@@ -45,9 +47,15 @@ fn a_header_is_told_from_a_first_ballot() {
         "1,2\n1,0\n1,1\n0,1",
         "voter,1,2\na,1,0\nb,1,1\nc,0,1",
     ] {
-        assert_eq!(read(text), Ok(ballots(["1", "2"])), "{text:?}");
+        assert_eq!(
+            read(text),
+            Ok(Ballots { is_named: text.contains("1,2"), ..ballots(["1", "2"]) }),
+            "{text:?}"
+        );
     }
     assert_eq!(read("X,Y\n1,0\n1,1\n0,1"), Ok(ballots(["X", "Y"])));
+    assert_eq!(read("Who,X,Y\nana,y,n\nbo,y,y\ncy,n,y"), Ok(ballots(["X", "Y"])));
+    assert_eq!(read("Party,Date\nyes,no").unwrap().proposals, ["Party", "Date"]);
     assert_eq!(read("Park\nyes\nno\n").unwrap().votes, [[true], [false]]);
 }
 
@@ -66,6 +74,12 @@ fn doubtful_tables_are_refused_with_the_cause() {
         ("A,,C\n1,1,0\n", "column 2 has no name"),
         ("voter,A\nana,1\nAna,0\n", "same voter as line 2"),
         ("voter,A\nana,1\nTotal,1\n", "totals"),
+        ("voter,A\nana,1\nGrand total:,1\n", "totals"),
+        ("voter,A\nana,1\n,1\n", "line 3: it names no voter"),
+        ("Name,B\nyes,no\n", "column 1 holds votes"),
+        ("A,B\nyse,no\n", "line 2: column 1 is not a vote"),
+        ("ana,y,n\nbo,yes,yes\n", "line 1: this could be a header or a ballot"),
+        ("voter,A,B\n\"ana,1,0\n\"bo\",1,1\ncy,0,1\n", "line 2: a cell runs on"),
         ("a,b;1\nc,d;0\n", "could be the separator"),
     ] {
         let message = read(text).unwrap_err();

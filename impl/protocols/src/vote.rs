@@ -68,13 +68,15 @@ pub fn run(ballots: &Ballots, threshold: usize, cipher: Option<&str>) -> Result<
 
 /// A voter's step: encrypts a table with one ballot. The proposals' names stay readable.
 pub fn seal(public: &PublicKey, cipher: Option<&str>, table: &Path, output: &Path) -> Result<()> {
-    let Ballots { proposals, votes } = Ballots::read(table)?;
+    let Ballots { proposals, is_named, votes } = Ballots::read(table)?;
+    let refuse = |reason: String| Err(Error::Ballot { path: table.into(), reason });
     let [votes] = &votes[..] else {
-        return Err(Error::Ballot {
-            path: table.into(),
-            reason: format!("a voter seals one ballot, but this table has {}", votes.len()),
-        });
+        return refuse(format!("a voter seals one ballot, but this table has {}", votes.len()));
     };
+    // The number of proposals is public, and without a header it would depend on the blank cells.
+    if !is_named {
+        return refuse("the table needs a header that names the proposals".into());
+    }
     check_distinct(table, output)?;
     let ballot = Ballot::encrypt(public, cipher, votes)?;
     let mut writer = Writer::create(output, header(Kind::Ballot, public.id))?;

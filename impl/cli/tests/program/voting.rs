@@ -37,6 +37,8 @@ fn roles_run_apart_and_doubtful_ballots_are_refused() {
     folder.succeeds(&format!("{tally} a b c"));
     assert_eq!(folder.succeeds("vote reveal --secret-key keys/secret.key tally"), "Park\nRoad\n");
 
+    folder.write("unnamed.csv", ",x,");
+    folder.refuses("vote seal --public-key keys/public.key unnamed.csv -o out", "needs a header");
     folder.write("two.csv", "Park\n1\n0");
     folder.refuses("vote seal --public-key keys/public.key two.csv -o out", "this table has 2");
 }
