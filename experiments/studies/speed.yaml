@@ -12,9 +12,9 @@ groups:
     threads: 1
     repetitions: {mini: 1, quick: 3, full: 5}
   scalar:
-    job: {experiment: cipher, cipher: kreyvium, backend: tuned, bytes: 16, simd: scalar}
+    job: {experiment: cipher, cipher: kreyvium, backend: tuned, bytes: 8, simd: scalar}
     threads: 1
-    repetitions: {mini: 0, quick: 2, full: 5}
+    repetitions: {mini: 1, quick: 2, full: 5}
   threads:
     job: {experiment: cipher, cipher: kreyvium, backend: tuned, bytes: {mini: 8, quick: 64, full: 256}}
     threads: 2

@@ -29,13 +29,13 @@ def stages(records: pd.DataFrame) -> Figure:
     data = _sweep(records).dropna(subset="cipher")
     pipelines = data.groupby("pipeline", sort=False)
     rows = math.ceil(len(pipelines) / PANEL_COLUMNS)
-    figure, axes = style.canvas(0.7 + 1.2 * rows, rows, PANEL_COLUMNS, sharex=True, sharey=True)
+    figure, axes = style.canvas(0.8 + 1.2 * rows, rows, PANEL_COLUMNS, sharex=True, sharey=True)
     order = list(data["stage"].unique())
     for panel, (name, runs) in zip(axes, pipelines, strict=False):
         series = {"hue": "stage", "style": "stage", "hue_order": order, "style_order": order}
         sns.lineplot(runs, x="size", y="wall_seconds", ax=panel, **series, **style.LINES)
         panel.set(xscale="log", yscale="log", title=name, xlabel="Set size", ylabel="Seconds")
-    style.legend_below(figure, axes, len(order))
+    style.legend_below(figure, axes, 3)
     return figure
 
 

@@ -11,6 +11,7 @@ def tables(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
         {
             "Workload": f"{workload} on {backend}",
             "Positions": text.count(median(runs, "positions")),
+            "Threads": text.count(median(runs, "threads")),
             "Upload": text.size(median(runs, "upload_bytes")),
             "Warm-up": text.timing(select(runs, stage="warm-up")["wall_seconds"]),
             "Stream": text.timing(select(runs, stage="stream")["wall_seconds"]),

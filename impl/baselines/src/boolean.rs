@@ -2,12 +2,14 @@
 
 use cipherlift_circuit::{Backend, Engine, Gate, Literal, Packing, Profile, Result, Step, by_level};
 use rayon::prelude::*;
-use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ClientKey, CompressedCiphertext, ServerKey};
+use tfhe::boolean::prelude::{BinaryBooleanGates, Ciphertext, ClientKey, ServerKey};
 
 use crate::upload;
 
 /// As tfhe's source states it beside `DEFAULT_PARAMETERS`; it is weaker than the other backends'.
 const LOG2_FAILURE: f64 = -64.344;
+/// -1/8 and 1/8.
+const ENCODINGS: [u32; 2] = [7 << 29, 1 << 29];
 
 /// tfhe's `boolean` module with its default parameters.
 pub struct Boolean {
@@ -82,16 +84,16 @@ impl Backend for Boolean {
 
     fn encrypt(client: &ClientKey, bits: &[bool], packing: Packing) -> Result<Vec<u8>> {
         match packing {
-            Packing::Plain => upload::write(bits, |bit| client.encrypt(bit)),
-            Packing::Compact => upload::write(bits, |bit| client.encrypt_compressed(bit)),
+            Packing::Plain => upload::write_whole(bits, |bit| client.encrypt(bit)),
+            Packing::Compact => upload::write_seeded(client.encryption_key_and_noise(), bits, ENCODINGS),
         }
     }
 
     fn receive(&mut self, upload: &[u8], count: usize, packing: Packing) -> Result<Vec<Ciphertext>> {
         match packing {
-            Packing::Plain => upload::read(upload, count, |whole| whole),
+            Packing::Plain => upload::read_whole(upload, count),
             Packing::Compact => {
-                upload::read(upload, count, |seeded: CompressedCiphertext| seeded.decompress())
+                Ok(upload::read_seeded(upload)?.into_iter().map(Ciphertext::Encrypted).collect())
             }
         }
     }

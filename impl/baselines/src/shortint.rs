@@ -2,9 +2,10 @@
 
 use cipherlift_circuit::{Backend, Engine, Error, Packing, Profile, Result, Step, by_level};
 use rayon::prelude::*;
-use tfhe::shortint::parameters::{ClassicPBSParameters, PARAM_MESSAGE_2_CARRY_2_KS_PBS};
+use tfhe::core_crypto::prelude::{LweCiphertextOwned, lwe_ciphertext_sub_assign};
+use tfhe::shortint::parameters::{ClassicPBSParameters, NoiseLevel, PARAM_MESSAGE_2_CARRY_2_KS_PBS};
 use tfhe::shortint::server_key::LookupTableOwned;
-use tfhe::shortint::{Ciphertext, ClientKey, CompressedCiphertext, ServerKey};
+use tfhe::shortint::{Ciphertext, ClientKey, ServerKey};
 
 use crate::shortint_plan::{Operation, Plan, Table};
 use crate::upload;
@@ -15,6 +16,8 @@ pub(crate) const PROFILE: Profile = Profile {
     log2_failure: PARAMETERS.log2_p_fail,
     simd: None,
 };
+/// One sits below a padding bit, two carry bits and the other message bit.
+const ENCODINGS: [u64; 2] = [0, 1 << 59];
 
 /// tfhe's `shortint` module with its default parameters.
 pub struct Shortint {
@@ -29,6 +32,13 @@ impl Shortint {
         Plan::new(step, PARAMETERS.max_noise_level.get() as usize)
     }
 
+    fn fresh_bit(&self, lwe: LweCiphertextOwned<u64>) -> Ciphertext {
+        let mut bit = self.key.create_trivial(1);
+        bit.ct = lwe;
+        bit.set_noise_level(NoiseLevel::NOMINAL, self.key.max_noise_level);
+        bit
+    }
+
     fn bootstrap(
         &self,
         table: Table,
@@ -40,7 +50,7 @@ impl Shortint {
             let value = values[term].as_ref().ok_or(Error::ForeignWire)?;
             if negated {
                 // tfhe's own negation adds a multiple of the message modulus, which a count cannot bear.
-                tfhe::core_crypto::algorithms::lwe_ciphertext_sub_assign(&mut sum.ct, &value.ct);
+                lwe_ciphertext_sub_assign(&mut sum.ct, &value.ct);
                 sum.set_noise_level(sum.noise_level() + value.noise_level(), self.key.max_noise_level);
                 self.key.unchecked_scalar_add_assign(&mut sum, 1);
             } else {
@@ -105,16 +115,16 @@ impl Backend for Shortint {
 
     fn encrypt(client: &ClientKey, bits: &[bool], packing: Packing) -> Result<Vec<u8>> {
         match packing {
-            Packing::Plain => upload::write(bits, |bit| client.encrypt(bit.into())),
-            Packing::Compact => upload::write(bits, |bit| client.encrypt_compressed(bit.into())),
+            Packing::Plain => upload::write_whole(bits, |bit| client.encrypt(bit.into())),
+            Packing::Compact => upload::write_seeded(client.encryption_key_and_noise(), bits, ENCODINGS),
         }
     }
 
     fn receive(&mut self, upload: &[u8], count: usize, packing: Packing) -> Result<Vec<Ciphertext>> {
         match packing {
-            Packing::Plain => upload::read(upload, count, |whole| whole),
+            Packing::Plain => upload::read_whole(upload, count),
             Packing::Compact => {
-                upload::read(upload, count, |seeded: CompressedCiphertext| seeded.decompress())
+                Ok(upload::read_seeded(upload)?.into_iter().map(|lwe| self.fresh_bit(lwe)).collect())
             }
         }
     }

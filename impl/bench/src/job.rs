@@ -8,7 +8,7 @@ use crate::backends::{self, CLEAR, PEER};
 use crate::experiments::{accuracy, cipher, cost};
 use crate::harness::Timing;
 use crate::record::Records;
-use crate::{Record, Result};
+use crate::{Error, Record, Result};
 
 /// One experiment with its parameters. Every record repeats them.
 #[derive(Debug, Serialize, Deserialize)]
@@ -101,21 +101,40 @@ impl Job {
     /// Runs the job on the current thread pool. `commit` names the code in its records.
     pub fn run(&self, commit: &str) -> Result<Vec<Record>> {
         let mut records = Records::new(self, commit);
+        let out = &mut records;
         match self {
-            Self::Cipher(job) if job.backend == CLEAR => cipher::run_clear(job, &mut records),
-            Self::Cipher(job) if job.backend == PEER => cipher::run_peer(job, &mut records),
+            Self::Cipher(job) if job.backend == CLEAR => cipher::run_clear(job, out),
+            Self::Cipher(job) if job.backend == PEER => cipher::run_peer(job, out),
             Self::Cipher(job) => {
                 let backend = backends::find(&job.backend, &[PEER, CLEAR])?;
-                (backend.cipher)(job, job.timing.unwrap_or(backend.timing), &mut records)
+                timed(job, job.timing.unwrap_or(backend.timing), backend.cipher, out)
             }
-            Self::CipherCost(job) => cost::of_cipher(job, &mut records),
-            Self::ThresholdCost(job) => cost::of_threshold(job, &mut records),
-            Self::Accuracy(job) => accuracy::run(job, &mut records),
+            Self::CipherCost(job) => cost::of_cipher(job, out),
+            Self::ThresholdCost(job) => cost::of_threshold(job, out),
+            Self::Accuracy(job) => accuracy::run(job, out),
             Self::Pipeline(job) => {
                 let backend = backends::find(&job.backend, &[])?;
-                (backend.pipeline)(job, job.timing.unwrap_or(backend.timing), &mut records)
+                timed(job, job.timing.unwrap_or(backend.timing), backend.pipeline, out)
             }
         }?;
         Ok(records.finish())
     }
+}
+
+/// A sample may be too narrow to fill several threads, so it runs on one and its records say so.
+fn timed<J: Sync>(
+    job: &J,
+    timing: Timing,
+    run: fn(&J, Timing, &mut Records) -> Result<()>,
+    records: &mut Records,
+) -> Result<()> {
+    if timing == Timing::Whole {
+        return run(job, timing, records);
+    }
+    records.describe(serde_json::json!({"threads": 1}));
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .map_err(|error| Error::Invalid(error.to_string()))?;
+    pool.install(|| run(job, timing, records))
 }

@@ -19,7 +19,7 @@ pub trait Engine: 'static {
 pub enum Packing {
     /// A whole ciphertext for each bit.
     Plain,
-    /// The smallest form that the backend has: seeded ciphertexts or a compact list.
+    /// A list whose ciphertexts share a seed or a mask.
     Compact,
 }
 
@@ -61,7 +61,11 @@ pub trait Backend: Engine + Sized {
 
     /// The size of an upload of `count` bits, without making it.
     fn upload_bytes(client: &Self::Client, count: usize, packing: Packing) -> Result<usize> {
-        Ok(count * Self::encrypt(client, &[false], packing)?.len())
+        let (one, two) = (
+            Self::encrypt(client, &[false], packing)?.len(),
+            Self::encrypt(client, &[false; 2], packing)?.len(),
+        );
+        Ok(one + count.saturating_sub(1) * (two - one))
     }
 
     /// Turns an upload of `count` bits into values.

@@ -49,9 +49,7 @@ pub trait Bits: 'static {
     /// The XOR of layers of equal length, position by position.
     #[inline]
     fn xor_layers<const N: usize>(&mut self, layers: [&[Self::Bit]; N]) -> Vec<Self::Bit> {
-        // One known length lets the compiler vectorise the clear evaluator.
         let width = layers.first().map_or(0, |layer| layer.len());
-        let layers = layers.map(|layer| &layer[..width]);
         (0..width).map(|position| self.xor_all(layers.iter().map(|layer| &layer[position]))).collect()
     }
 
@@ -101,6 +99,16 @@ where
     #[inline]
     fn end_step(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    /// A layer at a time, which the compiler vectorises.
+    #[inline]
+    fn xor_layers<const N: usize>(&mut self, layers: [&[T]; N]) -> Vec<T> {
+        let mut sums = layers.first().map_or(Vec::new(), |layer| layer.to_vec());
+        for layer in layers.into_iter().skip(1) {
+            sums.iter_mut().zip(layer).for_each(|(sum, &term)| *sum = *sum ^ term);
+        }
+        sums
     }
 }
 

@@ -124,7 +124,7 @@ impl PublicKey {
     /// The size of what [`PublicKey::encrypt`] returns for `count` bits.
     pub fn upload_bytes(count: usize) -> usize {
         lwe_compact_ciphertext_list_size(LweDimension(BIG_DIMENSION), LweCiphertextCount(count))
-            * size_of::<u64>()
+            * size_of::<u32>()
     }
 
     /// Encrypts bits into a compact list, in which 2,048 bits share a mask.
@@ -151,7 +151,12 @@ impl PublicKey {
             &mut generator,
         );
         encoded.as_mut().zeroize();
-        Ok(list.as_ref().iter().flat_map(|word| word.to_le_bytes()).collect())
+        // The server works modulo 2^32, so the lower halves need not travel.
+        Ok(list
+            .as_ref()
+            .iter()
+            .flat_map(|word| ((word.wrapping_add(1 << 31) >> 32) as u32).to_le_bytes())
+            .collect())
     }
 }
 
@@ -162,17 +167,12 @@ pub(crate) fn expand_upload(upload: &[u8], count: usize) -> Result<Vec<Lwe>> {
         return Ok(Vec::new());
     }
     let list = LweCompactCiphertextList::from_container(
-        words(upload, u64::from_le_bytes),
+        words(upload, u32::from_le_bytes),
         LweSize(BIG_DIMENSION + 1),
         LweCiphertextCount(count),
         CiphertextModulus::new_native(),
     );
-    let narrow = |word: &u64| (word.wrapping_add(1 << 31) >> 32) as u32;
-    Ok(list
-        .expand_into_lwe_ciphertext_list()
-        .iter()
-        .map(|lwe| lwe.as_ref().iter().map(narrow).collect())
-        .collect())
+    Ok(list.expand_into_lwe_ciphertext_list().iter().map(|lwe| lwe.as_ref().to_vec()).collect())
 }
 
 pub(crate) fn stored_bits(stored: &[u8]) -> Result<&[[u8; STORED_BIT_BYTES]]> {

@@ -1,7 +1,7 @@
 //! The backend through its public interface.
 
 use cipherlift_circuit::conformance::agrees_with_clear;
-use cipherlift_circuit::{Backend, Bits, Circuit, Counter, Error, Traced, Wire, unpack_bits};
+use cipherlift_circuit::{Backend, Bits, Circuit, Clear, Counter, Error, Traced, Wire, unpack_bits};
 use cipherlift_tuned::search::{GATE_TERMS, PARITY_TERMS, cheapest, worst_log2_failure};
 use cipherlift_tuned::{PARAMETERS, PublicKey, STORED_BIT_BYTES, SecretKey, ServerKey, Tuned};
 use tfhe::boolean::parameters::DEFAULT_PARAMETERS;
@@ -66,6 +66,28 @@ fn stored_bits_decrypt_and_load() {
     let loaded = circuit.engine().load(&stored).unwrap();
     assert_eq!(loaded.iter().map(|bit| Tuned::decrypt(&client, bit)).collect::<Vec<_>>(), expected);
     assert!(circuit.engine().load(&stored[1..]).is_err());
+}
+
+#[test]
+fn a_gate_carries_its_widest_promised_sum() {
+    let (client, mut engine) = Tuned::generate().unwrap();
+    let clear: Vec<bool> = (0..GATE_TERMS + 64).map(|index| index % 3 > 0).collect();
+    let x = engine.import([&client.1.encrypt(&clear).unwrap()[..]], clear.len()).unwrap();
+    let (x, mut circuit): (Vec<_>, _) = (x.into_iter().map(Wire::new).collect(), Circuit::new(engine));
+    fn gates<B: Bits>(bits: &mut B, x: &[B::Bit]) -> Vec<B::Bit> {
+        let gate = |window: &[B::Bit]| {
+            let product = bits.and(&window[0], &window[1]);
+            bits.xor_all(window[2..].iter().chain([&product]))
+        };
+        x.windows(GATE_TERMS + 2).map(gate).collect()
+    }
+    let outputs = gates(&mut circuit, &x);
+    circuit.end_step().unwrap();
+    assert_eq!(circuit.engine().bootstraps() as usize, x.len() + outputs.len());
+    assert_eq!(
+        Wire::open(&outputs, |bit| Tuned::decrypt(&client, bit)).unwrap(),
+        gates(&mut Clear::default(), &clear)
+    );
 }
 
 fn price_of_and_with_xor_terms(terms: usize) -> Result<u64, Error> {

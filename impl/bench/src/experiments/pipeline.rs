@@ -42,6 +42,7 @@ pub(crate) fn run<B: Backend>(job: &PipelineJob, timing: Timing, records: &mut R
 
     let mut harness = Harness::<B>::new(timing, None)?;
     let stages = measure(&mut harness, job, timing, quorum, &operands)?;
+    let client_per_bit = job.cipher.as_deref().map(transcipher::client_per_bit).transpose()?;
     records.describe(harness.profile());
 
     let extrapolated =
@@ -53,6 +54,12 @@ pub(crate) fn run<B: Backend>(job: &PipelineJob, timing: Timing, records: &mut R
             let usage = match stage {
                 _ if scope == "run" => usage,
                 Stage::EncryptKey | Stage::WarmUp => usage.scaled(1.0),
+                Stage::Encrypt => match client_per_bit {
+                    Some(per_bit) => per_bit.scaled((job.parties * target) as f64),
+                    None => {
+                        usage.scaled(upload as f64 / upload_bytes(&harness, job, spec, positions)? as f64)
+                    }
+                },
                 Stage::Stream => usage.scaled(whole_blocks(target) as f64 / whole_blocks(positions) as f64),
                 _ => usage.scaled(target as f64 / positions as f64),
             };

@@ -1,6 +1,6 @@
 //! One party's message through a cipher, as the cipher and pipeline experiments both run it.
 
-use cipherlift_circuit::{Backend, Packing, pack_bits, unpack_bits};
+use cipherlift_circuit::{Backend, Clear, Packing, pack_bits, unpack_bits};
 use cipherlift_protocols::registry;
 
 use crate::Result;
@@ -36,4 +36,20 @@ pub(super) fn run<B: Backend>(
     let (wires, stream) = harness.stage(|circuit| keystream.decrypt(circuit, ciphertext))?;
     harness.verify("the transciphered message", &wires, message)?;
     Ok(Transciphered { wires, encrypt_key, encrypt, warm_up, stream })
+}
+
+/// The client's steady cost for a bit. A prefix is so short that it would time little but the call.
+pub(super) fn client_per_bit(cipher: &str) -> Result<Usage> {
+    const ENOUGH_SECONDS: f64 = 0.02;
+    let cipher = registry::cipher::<Clear>(cipher)?;
+    let (key, nonce) = cipher.draw_key_and_nonce()?;
+    let (mut client, mut data) = (cipher.client(&key, &nonce)?, vec![0; cipher.spec.block_bits]);
+    loop {
+        let (encrypted, usage) = Usage::of(|| client(&mut data));
+        encrypted?;
+        if usage.wall_seconds >= ENOUGH_SECONDS {
+            return Ok(usage.scaled(1.0 / (8 * data.len()) as f64));
+        }
+        data.extend_from_within(..);
+    }
 }

@@ -32,6 +32,7 @@ fn a_sampled_run_counts_what_a_whole_run_spends() {
         (&"measured".into(), &"extrapolated".into())
     );
     assert_eq!((&whole[1]["bootstraps"], &sampled[1]["bootstraps"]), (&512.into(), &512.into()));
+    assert_eq!((&whole[1]["threads"], &sampled[1]["threads"]), (&2.into(), &1.into()));
     for field in
         ["parameters", "threads", "wall_seconds", "cpu_seconds", "peak_memory_bytes", "machine", "commit"]
     {

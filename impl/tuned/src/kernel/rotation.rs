@@ -23,8 +23,8 @@ use crate::parameters::{GLWE_DIMENSION, GLWE_SIZE, POLYNOMIAL_SIZE};
 const BASE: u64 = 1 << PARAMETERS.rotation_base_log;
 /// [`reduce`] is right for magnitudes below this.
 pub(crate) const ROUNDING_RANGE: f64 = (1u64 << 51) as f64;
-/// Ciphertexts that share one pass over the key. Their accumulators take 20 KiB each and live in L2.
-const BATCH: usize = 32;
+/// Ciphertexts that share one pass over the key. Their accumulators take 20 KiB each and fit a 1 MiB L2.
+const BATCH: usize = 48;
 
 /// One point of a GGSW: for each polynomial of the accumulator, a row of factors.
 type Matrix = [[Complex; GLWE_SIZE]; GLWE_SIZE];

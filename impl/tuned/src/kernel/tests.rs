@@ -73,12 +73,11 @@ fn every_vector_width_agrees_with_tfhe() {
     }
 }
 
-/// 4,096 samples estimate a variance to 2.2%, and a key's weight moves it as much. tfhe's formula
-/// overstates key switching by a tenth. The bounds lie six standard deviations beyond that.
-fn assert_variance(what: &str, errors: &[f64], model: f64) {
+/// 4,096 samples estimate a variance to 2.2%, and tfhe's formula overstates key switching by a tenth.
+fn assert_variance(what: &str, errors: &[f64], model: f64, most: f64) {
     let ratio = errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64 / model;
     println!("{what}: measured variance is {ratio:.3} of the model's {model:.3e}");
-    assert!((0.75..1.2).contains(&ratio), "{what}: {ratio}");
+    assert!((0.75..most).contains(&ratio), "{what}: {ratio}");
 }
 
 #[test]
@@ -92,7 +91,8 @@ fn measured_variances_agree_with_the_noise_model() {
         quarter
     });
     let errors: Vec<f64> = fresh.iter().map(|lwe| distance(KEYS.secret.phase(lwe), 0)).collect();
-    assert_variance("bootstrap output", &errors, model.fresh);
+    // This one also moves by 2% with the weight of the key.
+    assert_variance("bootstrap output", &errors, model.fresh, 1.16);
 
     for (decision, bits) in [(Decision::Gate, ROTATION_BITS), (Decision::Stored, STORED_BITS)] {
         let error = |switched: &Switched| {
@@ -105,6 +105,6 @@ fn measured_variances_agree_with_the_noise_model() {
             )
         };
         let errors: Vec<f64> = kernel.switch(&fresh, |lwe| lwe.to_vec(), bits).iter().map(error).collect();
-        assert_variance(&format!("{decision:?} decision"), &errors, model.variance(decision, 1));
+        assert_variance(&format!("{decision:?} decision"), &errors, model.variance(decision, 1), 1.1);
     }
 }
