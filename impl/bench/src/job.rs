@@ -5,7 +5,7 @@ use cipherlift_workloads::threshold::Method;
 use serde::{Deserialize, Serialize};
 
 use crate::backends::{self, CLEAR, PEER};
-use crate::experiments::{accuracy, cipher, cost};
+use crate::experiments::{accuracy, cipher, cost, psi};
 use crate::harness::Timing;
 use crate::record::Records;
 use crate::{Error, Record, Result};
@@ -24,6 +24,8 @@ pub enum Job {
     Accuracy(AccuracyJob),
     /// A workload from the parties' upload to the decrypted result.
     Pipeline(PipelineJob),
+    /// The exact intersection under encryption.
+    Psi(PsiJob),
 }
 
 /// See [`Job::Cipher`].
@@ -97,6 +99,15 @@ pub struct PipelineJob {
     pub extrapolate_to: Vec<usize>,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PsiJob {
+    pub parties: usize,
+    pub threshold: usize,
+    pub size: usize,
+    pub seed: u64,
+}
+
 impl Job {
     /// Runs the job on the current thread pool. `commit` names the code in its records.
     pub fn run(&self, commit: &str) -> Result<Vec<Record>> {
@@ -112,6 +123,7 @@ impl Job {
             Self::CipherCost(job) => cost::of_cipher(job, out),
             Self::ThresholdCost(job) => cost::of_threshold(job, out),
             Self::Accuracy(job) => accuracy::run(job, out),
+            Self::Psi(job) => psi::run(job, out),
             Self::Pipeline(job) => {
                 let backend = backends::find(&job.backend, &[])?;
                 timed(job, job.timing.unwrap_or(backend.timing), backend.pipeline, out)

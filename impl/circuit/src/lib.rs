@@ -9,6 +9,7 @@ mod bits;
 mod bytes;
 pub mod conformance;
 mod counter;
+mod field;
 mod recorder;
 mod step;
 
@@ -16,6 +17,7 @@ pub use backend::{Backend, Engine, Packing, Profile};
 pub use bits::{Bits, Clear, pack_bits, unpack_bits};
 pub use bytes::Bytes;
 pub use counter::{Cost, Counter, Price, Traced};
+pub use field::{ClearField, FieldVec, PRIME, field_mul};
 pub use recorder::{Circuit, Wire};
 pub use step::{Gate, Literal, Step, by_level};
 

@@ -61,6 +61,9 @@ pub enum Command {
         /// Any file that cipherlift wrote
         file: PathBuf,
     },
+    /// Find the items that enough lists hold, without showing anyone the others
+    #[command(subcommand)]
+    Psi(crate::psi::Psi),
     /// Find the proposals that enough voters support, without showing the server a vote
     #[command(subcommand)]
     Vote(Vote),

@@ -3,6 +3,7 @@
 mod args;
 mod output;
 mod progress;
+mod psi;
 mod vectors;
 
 use std::process::ExitCode;
@@ -43,7 +44,7 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
         }
         Command::Lift { server_key, files } => {
             let mut server = Server::new(&ServerKey::open(&server_key)?);
-            sealed::lift(&mut server, &files.file, &files.output, progress::reporter())?;
+            sealed::lift(&mut server, &files.file, &files.output, progress::lift_reporter())?;
         }
         Command::Decrypt { secret_key, files } => {
             lifted::decrypt(&SecretKey::open(&secret_key)?, &files.file, &files.output)?
@@ -51,6 +52,7 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
         Command::Inspect { file } => {
             print_lines(inspect(&file)?.iter().map(|(label, value)| format!("{label}: {value}")))?
         }
+        Command::Psi(step) => psi::run(step)?,
         Command::Vote(step) => run_vote(step)?,
         Command::Vectors { backend, line, file } => vectors::check(&file, &backend, line)?,
         Command::Bench { cipher, backend, bytes, simd, timing } => {

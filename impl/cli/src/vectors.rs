@@ -7,9 +7,11 @@ use cipherlift_formats::read_text;
 
 use crate::output::{Failure, print_lines};
 
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
 /// Every chosen line is parsed before any is run, since one may take minutes.
 pub fn check(path: &Path, backend: &str, only: Option<usize>) -> Result<(), Failure> {
-    let text = read_text(path)?;
+    let text = read_text(path, MAX_FILE_BYTES)?;
     let chosen = text
         .lines()
         .zip(1..)

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::table::{Row, Table, split_rows};
+use crate::table::{self, Row, Table};
 use crate::{AtPath, Problem, Result, read_text};
 
+const MAX_FILE_BYTES: u64 = 16 << 20;
 /// The most proposals in one vote.
 pub const MAX_PROPOSALS: usize = 1024;
 /// The longest name of a proposal, in bytes.
@@ -34,7 +35,9 @@ pub struct Ballots {
 impl Ballots {
     /// Reads a table; `docs/voting.md` lists the forms that it may take.
     pub fn read(path: &Path) -> Result<Self> {
-        split_rows(&read_text(path)?).and_then(Self::from_rows).at(path)
+        let text = read_text(path, MAX_FILE_BYTES)?;
+        let separator = table::separator(&text).at(path)?.unwrap_or(b',');
+        Self::from_rows(table::rows(&text, separator).collect()).at(path)
     }
 
     fn from_rows(rows: Vec<Row>) -> Result<Self, Problem> {

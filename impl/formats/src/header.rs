@@ -27,10 +27,18 @@ pub enum Kind {
     Ballot,
     /// The encrypted outcome of a vote.
     Tally,
+    /// The key that the parties of an intersection share.
+    PsiSecretKey,
+    /// The key of its server.
+    PsiServerKey,
+    /// One party's encrypted list.
+    PsiUpload,
+    /// The server's answer to it.
+    PsiReply,
 }
 
 impl Kind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 11] = [
         Self::SecretKey,
         Self::PublicKey,
         Self::ServerKey,
@@ -38,6 +46,10 @@ impl Kind {
         Self::Lifted,
         Self::Ballot,
         Self::Tally,
+        Self::PsiSecretKey,
+        Self::PsiServerKey,
+        Self::PsiUpload,
+        Self::PsiReply,
     ];
 
     /// Its name in the header.
@@ -50,6 +62,10 @@ impl Kind {
             Self::Lifted => "lifted-file",
             Self::Ballot => "ballot",
             Self::Tally => "tally",
+            Self::PsiSecretKey => "psi-secret-key",
+            Self::PsiServerKey => "psi-server-key",
+            Self::PsiUpload => "psi-upload",
+            Self::PsiReply => "psi-reply",
         }
     }
 
@@ -58,7 +74,11 @@ impl Kind {
     }
 
     pub(crate) fn is_key(self) -> bool {
-        matches!(self, Self::SecretKey | Self::PublicKey | Self::ServerKey)
+        self.name().ends_with("key")
+    }
+
+    pub(crate) fn is_secret(self) -> bool {
+        self.name().ends_with("secret-key")
     }
 
     /// The kind that a file claims to be, whatever its version.

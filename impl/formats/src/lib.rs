@@ -3,6 +3,7 @@
 mod atomic;
 pub mod ballots;
 mod header;
+pub mod items;
 mod reader;
 mod table;
 mod text;

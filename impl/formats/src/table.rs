@@ -17,7 +17,7 @@ pub struct Row {
 }
 
 impl Row {
-    fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
@@ -26,13 +26,22 @@ impl Row {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// An open quote would swallow the rows after it.
+    pub fn check_one_line(&self) -> Result<(), Problem> {
+        if self.spans_lines {
+            Err(self.problem("a cell runs on to the next line; a quote may be left open"))
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn problem(&self, message: impl std::fmt::Display) -> Problem {
         Problem::Table(format!("line {}: {message}", self.line))
     }
 }
 
-/// Splits text at the separator that fits best.
-pub fn split_rows(text: &str) -> Result<Vec<Row>, Problem> {
+/// The separator that fits best; nothing if most rows are a single cell under every one.
+pub fn separator(text: &str) -> Result<Option<u8>, Problem> {
     let mut fits = SEPARATORS.map(|separator| (fit(text, separator), separator));
     fits.sort_by_key(|&(fit, _)| std::cmp::Reverse(fit));
     let [(best, separator), (second, rival), ..] = fits;
@@ -42,7 +51,7 @@ pub fn split_rows(text: &str) -> Result<Vec<Row>, Problem> {
             "both {a:?} and {b:?} could be the separator; put the cells that hold one in quotes"
         )));
     }
-    Ok(rows(text, separator).collect())
+    Ok(best.map(|_| separator))
 }
 
 /// How many rows have the commonest width, and that width; nothing if it is one.
@@ -52,7 +61,8 @@ fn fit(text: &str, separator: u8) -> Option<(usize, usize)> {
     widths.into_iter().map(|(width, count)| (count, width)).max().filter(|&(_, width)| width > 1)
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+/// The rows that are not empty.
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -98,9 +108,7 @@ impl Table {
         let mut body = rows.split_off(header_at.map_or(above, |index| index + 1));
         let mut header = header_at.and_then(|_| rows.pop());
 
-        if let Some(row) = body.iter().find(|row| row.spans_lines) {
-            return Err(row.problem("a cell runs on to the next line; a quote may be left open"));
-        }
+        body.iter().try_for_each(Row::check_one_line)?;
         let width = header.iter().chain(&body).map(Row::extent).max().unwrap_or(0);
         let usual = header.as_ref().or(body.first()).map_or(0, |row| row.cells.len());
         for row in header.iter_mut().chain(&mut body) {

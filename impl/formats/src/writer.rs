@@ -3,7 +3,7 @@
 use std::io::SeekFrom;
 use std::path::Path;
 
-use crate::{AtomicFile, Header, Kind, Result, Visibility};
+use crate::{AtomicFile, Header, Result, Visibility};
 
 /// A container being written.
 pub struct Writer {
@@ -14,8 +14,7 @@ pub struct Writer {
 impl Writer {
     /// Starts a container; nothing appears at `path` before [`Writer::commit`].
     pub fn create(path: &Path, header: Header) -> Result<Self> {
-        let visibility =
-            if header.kind == Kind::SecretKey { Visibility::Private } else { Visibility::Shared };
+        let visibility = if header.kind.is_secret() { Visibility::Private } else { Visibility::Shared };
         let mut file = AtomicFile::create(path, visibility)?;
         file.write(header.line().as_bytes())?;
         Ok(Self { file, header })

@@ -52,14 +52,27 @@ pub enum Error {
     /// The output would replace an input.
     #[error("{}: the output would replace its own input; choose another path", .0.display())]
     OutputIsInput(PathBuf),
-    /// A ballot does not fit with the others.
+    /// A ballot, an upload or a reply does not fit with the others.
     #[error("{}: {reason}", path.display())]
-    Ballot {
-        /// The ballot.
+    Misfit {
+        /// The file.
         path: PathBuf,
         /// How it differs.
         reason: String,
     },
+    /// An intersection has too many or too few uploads.
+    #[error("the plan is for {planned} parties, but there are {given} uploads")]
+    Parties {
+        /// The parties in the plan.
+        planned: usize,
+        /// The uploads.
+        given: usize,
+    },
+    /// A list does not fit the plan's bins, which happens to about one plan in 65,000.
+    #[error(
+        "by chance this list does not fit the plan's bins; make a new plan, and have every party seal again"
+    )]
+    Overflow,
 }
 
 /// The result of a job.

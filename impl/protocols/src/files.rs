@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cipherlift_formats::{AtPath, Header, KeyId, Kind, Reader};
+use cipherlift_formats::{AtPath, Header, KeyId, Kind, Problem, Reader};
 use cipherlift_tuned::PARAMETER_SET;
 
 use crate::{Error, Result};
@@ -21,15 +21,28 @@ pub(crate) fn open_known(path: &Path, kind: Kind) -> Result<Reader> {
 
 /// Opens a file of this kind that belongs to the keys with id `given`.
 pub(crate) fn open_for(path: &Path, kind: Kind, given: KeyId) -> Result<Reader> {
-    let reader = open_known(path, kind)?;
+    check_key(open_known(path, kind)?, given)
+}
+
+pub(crate) fn check_key(reader: Reader, given: KeyId) -> Result<Reader> {
     match reader.header().key_id {
         needed if needed == given => Ok(reader),
-        needed => Err(Error::ForeignKey { path: path.into(), needed, given }),
+        needed => Err(Error::ForeignKey { path: reader.path().into(), needed, given }),
     }
 }
 
+/// Creates a folder for keys, unless one of their names is taken there.
+pub(crate) fn prepare_key_folder<'a>(folder: &Path, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    if let Some(taken) =
+        names.into_iter().map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
+    {
+        Err(Problem::Exists).at(&taken)?;
+    }
+    Ok(std::fs::create_dir_all(folder).at(folder)?)
+}
+
 /// Refuses an output that is the input under any name.
-pub(crate) fn check_distinct(input: &Path, output: &Path) -> Result<()> {
+pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
     // Opening a pipe to compare it would block or consume it.
     let same = input.is_file() && output.is_file() && same_file::is_same_file(input, output).at(output)?;
     if same { Err(Error::OutputIsInput(output.into())) } else { Ok(()) }

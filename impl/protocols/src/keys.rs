@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use cipherlift_circuit::Circuit;
-use cipherlift_formats::{AtPath, KeyId, Kind, Problem, Writer};
+use cipherlift_formats::{KeyId, Kind, Writer};
 use cipherlift_tuned::{self as tuned, Tuned};
 use zeroize::Zeroizing;
 
 use crate::Result;
 use crate::error::damaged;
-use crate::files::{header, open_known};
+use crate::files::{header, open_known, prepare_key_folder};
 
 /// The section of each key file that holds the key for bit circuits.
 const SECTION: &str = "bits";
@@ -63,12 +63,7 @@ impl Keys {
 
     /// Writes `secret.key`, `public.key` and `server.key`, unless the folder has one of them.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        if let Some(taken) =
-            FILES.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
-        {
-            Err(Problem::Exists).at(&taken)?;
-        }
-        std::fs::create_dir_all(folder).at(folder)?;
+        prepare_key_folder(folder, FILES.map(|(name, _)| name))?;
         let contents = [
             self.secret.key.to_bytes(),
             self.public.key.to_bytes().into(),

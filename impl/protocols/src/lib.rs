@@ -19,10 +19,12 @@ mod files;
 mod inspect;
 mod keys;
 pub mod lifted;
+pub mod psi;
 pub mod registry;
 pub mod sealed;
 pub mod vote;
 
 pub use error::{Error, Result};
+pub use files::check_distinct;
 pub use inspect::inspect;
 pub use keys::{Keys, PublicKey, SecretKey, Server, ServerKey};

@@ -69,7 +69,7 @@ pub fn run(ballots: &Ballots, threshold: usize, cipher: Option<&str>) -> Result<
 /// A voter's step: encrypts a table with one ballot. The proposals' names stay readable.
 pub fn seal(public: &PublicKey, cipher: Option<&str>, table: &Path, output: &Path) -> Result<()> {
     let Ballots { proposals, is_named, votes } = Ballots::read(table)?;
-    let refuse = |reason: String| Err(Error::Ballot { path: table.into(), reason });
+    let refuse = |reason: String| Err(Error::Misfit { path: table.into(), reason });
     let [votes] = &votes[..] else {
         return refuse(format!("a voter seals one ballot, but this table has {}", votes.len()));
     };
@@ -98,7 +98,7 @@ pub fn tally(server: &mut Server, ballots: &[PathBuf], threshold: usize, output:
         if read_proposals(&mut reader)? != proposals {
             let reason =
                 format!("its proposals, or their order, differ from those of {}", ballots[0].display());
-            return Err(Error::Ballot { path: path.clone(), reason });
+            return Err(Error::Misfit { path: path.clone(), reason });
         }
         Ballot::read(&mut reader, proposals.len())
     };
@@ -110,7 +110,7 @@ pub fn tally(server: &mut Server, ballots: &[PathBuf], threshold: usize, output:
         let ballot = read(path)?;
         let randomised = ballot.envelope.as_ref().map_or(&ballot.message, |envelope| &envelope.encrypted_key);
         if let Some(original) = seen.insert(blake3::hash(randomised), path) {
-            return Err(Error::Ballot {
+            return Err(Error::Misfit {
                 path: path.clone(),
                 reason: format!("this is the same ballot as {}", original.display()),
             });

@@ -1,9 +1,11 @@
 //! Transieve's workloads. Each gives every party a bit vector, and the server computes at each
 //! position whether at least T of the N parties have a one.
 //!
-//! The Bloom-filter intersection is a benchmark only: it has false positives and it leaks.
+//! The Bloom-filter intersection is a benchmark only: it has false positives and it leaks. The one
+//! for real lists is [`exact`].
 
 pub mod bloom;
+pub mod exact;
 pub mod leak;
 pub mod sets;
 pub mod threshold;

@@ -4,4 +4,5 @@ pub(crate) mod accuracy;
 pub(crate) mod cipher;
 pub(crate) mod cost;
 pub(crate) mod pipeline;
+pub(crate) mod psi;
 mod transcipher;

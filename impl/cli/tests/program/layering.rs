@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 7] = [
     &["cipherlift-bench"],
     &["cipherlift-baselines"],
     &["cipherlift-protocols"],
-    &["cipherlift-ciphers", "cipherlift-workloads", "cipherlift-tuned"],
+    &["cipherlift-ciphers", "cipherlift-workloads", "cipherlift-tuned", "cipherlift-bfv"],
     &["cipherlift-circuit"],
     &["cipherlift-formats"],
 ];

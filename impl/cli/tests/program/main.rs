@@ -4,6 +4,7 @@
 
 mod experiments;
 mod files;
+mod intersection;
 mod layering;
 mod vectors;
 mod voting;

@@ -1,0 +1,20 @@
+//! Levelled BFV on the crate `fhe`, with one slot of the field in each coefficient.
+//!
+//! A circuit first runs on the [`NoiseModel`], from which [`Parameters::smallest`] picks a modulus.
+
+mod client;
+mod noise;
+mod parameters;
+mod server;
+
+pub use client::Client;
+pub use fhe::bfv::Ciphertext;
+pub use noise::{NoiseModel, Operations};
+pub use parameters::{DEGREES, Parameters};
+pub use server::Server;
+
+use cipherlift_circuit::Error;
+
+fn refused(error: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("BFV: {error}"))
+}

@@ -1,0 +1,107 @@
+//! Parameter sets at 128 bits of security, and what both roles do with them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use cipherlift_circuit::{Error, PRIME, Result};
+use fhe::bfv::{BfvParameters, BfvParametersBuilder, Ciphertext, Encoding, Plaintext};
+use fhe_math::rq::Representation;
+use fhe_traits::{DeserializeParametrized, FheEncoder};
+use serde::{Deserialize, Serialize};
+
+use crate::refused;
+
+/// The ring degrees that fill their slots with this field.
+pub const DEGREES: [usize; 4] = [4096, 8192, 16384, 32768];
+/// For each degree, the largest modulus that the Homomorphic Encryption Standard rates at 128 bits.
+/// Its table is for ternary secrets, and fhe's are wider.
+const MAX_MODULUS_BITS: [usize; 4] = [109, 218, 438, 881];
+/// The variance of fhe's secrets and errors.
+pub(crate) const VARIANCE: usize = 10;
+/// A reply keeps one prime, which must hold the field and the rounding noise.
+const PRIME_BITS: std::ops::RangeInclusive<usize> = 36..=62;
+
+/// A ring degree and a modulus made of primes of one size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {
+    /// The ring degree, which is the number of slots.
+    pub degree: usize,
+    /// The number of primes.
+    pub primes: usize,
+    /// The size of each.
+    pub prime_bits: usize,
+}
+
+impl Parameters {
+    /// The secure set of this degree with the fewest primes, and then the smallest, that `carries`.
+    pub fn smallest(degree: usize, mut carries: impl FnMut(Self) -> bool) -> Option<Self> {
+        (2..)
+            .map_while(|primes| {
+                let sizes: Vec<Self> = PRIME_BITS
+                    .map(|prime_bits| Self { degree, primes, prime_bits })
+                    .filter(Self::is_secure)
+                    .collect();
+                (!sizes.is_empty())
+                    .then(|| sizes.get(sizes.partition_point(|&candidate| !carries(candidate))).copied())
+            })
+            .flatten()
+            .next()
+    }
+
+    /// The size of a fresh ciphertext, whose second half is a seed, without its few bytes of framing.
+    pub fn ciphertext_bytes(&self) -> usize {
+        self.degree * self.primes * self.prime_bits / 8
+    }
+
+    /// The largest k for which noise of 2^k takes at most half of what decryption tolerates.
+    pub(crate) fn flooding_bits(&self) -> usize {
+        // The primes lie just below a power of two, and the field just above one.
+        self.primes * self.prime_bits - PRIME.ilog2() as usize - 3
+    }
+
+    fn is_secure(&self) -> bool {
+        let limit = DEGREES.iter().zip(MAX_MODULUS_BITS).find(|&(&degree, _)| degree == self.degree);
+        PRIME_BITS.contains(&self.prime_bits)
+            && limit.is_some_and(|(_, bits)| (2..=bits / self.prime_bits).contains(&self.primes))
+    }
+
+    pub(crate) fn build(&self) -> Result<Ring> {
+        if !self.is_secure() {
+            return Err(Error::Invalid(format!("{self} is not a parameter set with 128 bits of security")));
+        }
+        let mut builder = BfvParametersBuilder::new();
+        builder.set_degree(self.degree).set_plaintext_modulus(PRIME.into()).set_variance(VARIANCE);
+        builder.set_moduli_sizes(&vec![self.prime_bits; self.primes]).build_arc().map(Ring).map_err(refused)
+    }
+}
+
+impl fmt::Display for Parameters {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "bfv-{}-{}x{}", self.degree, self.primes, self.prime_bits)
+    }
+}
+
+/// fhe's tables for one parameter set.
+#[derive(Clone)]
+pub(crate) struct Ring(pub Arc<BfvParameters>);
+
+impl Ring {
+    pub fn encode(&self, slots: &[u32]) -> Result<Plaintext> {
+        let slots = zeroize::Zeroizing::new(slots.iter().map(|&slot| u64::from(slot)).collect::<Vec<_>>());
+        Plaintext::try_encode(&slots[..], Encoding::simd(), &self.0).map_err(refused)
+    }
+
+    /// fhe's operators panic on a ciphertext of another shape, so it is checked here.
+    pub fn read(&self, bytes: &[u8], primes: usize) -> Result<Ciphertext> {
+        let ciphertext = Ciphertext::from_bytes(bytes, &self.0).map_err(refused)?;
+        let fits = |half: &fhe_math::rq::Poly| {
+            half.ctx().moduli().len() == primes && half.representation() == &Representation::Ntt
+        };
+        if ciphertext.len() == 2 && ciphertext.iter().all(fits) {
+            Ok(ciphertext)
+        } else {
+            Err(refused("a ciphertext has the wrong shape"))
+        }
+    }
+}

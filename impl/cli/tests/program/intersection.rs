@@ -1,0 +1,82 @@
+//! `cipherlift psi`.
+
+use crate::Folder;
+
+fn write_lists(folder: &Folder) {
+    folder.write("a.txt", "# feed\n10.0.0.0/30\nEvil.example\nonly-a.example\n");
+    folder.write("b.csv", "ip,hits\n10.0.0.2,7\n010.000.000.003,1\n2001:DB8::1,2\n");
+    folder.write("c.txt", "10.0.0.3\r\nevil.example.\r\n2001:db8:0::1\r\n");
+}
+
+#[test]
+fn a_run_prints_exactly_the_items_that_enough_lists_hold() {
+    let folder = Folder::new();
+    write_lists(&folder);
+    assert_eq!(
+        folder.succeeds("psi run --threshold 2 a.txt b.csv c.txt"),
+        "10.0.0.2\n10.0.0.3\n2001:db8::1\nevil.example\n"
+    );
+    assert_eq!(folder.succeeds("psi run --threshold 3 a.txt b.csv c.txt"), "10.0.0.3\n");
+    assert_eq!(folder.succeeds("psi run --threshold 1 b.csv c.txt").lines().count(), 4);
+    folder.refuses("psi run --threshold 4 a.txt b.csv c.txt", "between 1 and the 3");
+    folder.write("huge.txt", "10.0.0.1\n224.0.0.0/3\n");
+    folder.refuses("psi run --threshold 2 a.txt huge.txt", "huge.txt: line 2: this block");
+}
+
+#[test]
+fn roles_run_apart_and_each_party_learns_only_its_own_items() {
+    let folder = Folder::new();
+    write_lists(&folder);
+    for keys in ["keys", "other"] {
+        assert!(
+            folder
+                .succeeds(&format!("psi plan --parties 3 --threshold 2 --max-items 6 --out {keys}"))
+                .contains("upload from each party")
+        );
+    }
+    for (list, name) in [("a.txt", "a"), ("b.csv", "b"), ("c.txt", "c")] {
+        folder.succeeds(&format!("psi seal --secret-key keys/secret.key {list} -o {name}.upload"));
+    }
+    assert_eq!(
+        folder.read("a.upload").len(),
+        folder.read("c.upload").len(),
+        "an upload hides its list's length"
+    );
+
+    let evaluate = "psi evaluate --server-key keys/server.key --out replies";
+    folder.write("copy.upload", folder.read("a.upload"));
+    folder.refuses(&format!("{evaluate} a.upload b.upload copy.upload"), "the same upload as a.upload");
+    folder.refuses(&format!("{evaluate} a.upload b.upload"), "the plan is for 3 parties");
+    folder.refuses(
+        "psi evaluate --server-key other/server.key -o r a.upload b.upload c.upload",
+        "the key does not belong",
+    );
+    folder.refuses(
+        "psi evaluate --server-key keys/secret.key -o r a.upload b.upload c.upload",
+        "wrong kind of file",
+    );
+    folder.refuses("psi plan --parties 3 --threshold 2 --max-items 6 --out keys", "never overwritten");
+    folder.refuses("psi seal --secret-key keys/secret.key a.txt -o keys/secret.key", "never overwritten");
+    folder.write("long.txt", "10.0.0.0/29");
+    folder.refuses("psi seal --secret-key keys/secret.key long.txt -o long.upload", "limit of 6 items");
+    folder.succeeds(&format!("{evaluate} a.upload b.upload c.upload"));
+
+    let reveal = "psi reveal --secret-key keys/secret.key";
+    assert_eq!(
+        folder.succeeds(&format!("{reveal} a.txt replies/a.reply")),
+        "10.0.0.2\n10.0.0.3\nevil.example\n"
+    );
+    assert_eq!(
+        folder.succeeds(&format!("{reveal} b.csv replies/b.reply")),
+        "10.0.0.2\n10.0.0.3\n2001:db8::1\n"
+    );
+    folder.refuses(&format!("{reveal} a.txt replies/b.reply"), "answers another list");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn twenty_parties_get_no_item_that_nine_hold() {
+    let record = Folder::new()
+        .succeeds(r#"experiment {"experiment":"psi","parties":20,"threshold":10,"size":100,"seed":1}"#);
+    assert!(record.contains(r#""near_items":10"#), "{record}");
+}

@@ -1,0 +1,94 @@
+//! The two keys of a run. Each carries the plan.
+
+use std::path::Path;
+
+use cipherlift_bfv::{Client, Server};
+use cipherlift_formats::{Header, KeyId, Kind, Reader, Writer};
+use zeroize::Zeroizing;
+
+use super::Plan;
+use crate::Result;
+use crate::error::damaged;
+use crate::files::prepare_key_folder;
+
+const FILES: [&str; 2] = ["secret.key", "server.key"];
+const PLAN: &str = "plan";
+const SECRET: &str = "secret";
+const SERVER_SECTIONS: [&str; 2] = ["public", "relinearisation"];
+/// Above the largest key of any parameter set.
+const MAX_KEY_BYTES: usize = 1 << 28;
+
+/// The secret that all parties share, and that the server must never see.
+pub struct PartyKey {
+    /// The plan.
+    pub plan: Plan,
+    pub(super) id: KeyId,
+    pub(super) client: Client,
+}
+
+/// Lets the server evaluate. It cannot decrypt.
+pub struct ServerKey {
+    /// The plan.
+    pub plan: Plan,
+    pub(super) id: KeyId,
+    pub(super) server: Server,
+}
+
+/// Draws keys for a plan.
+pub fn generate(plan: Plan) -> Result<(PartyKey, ServerKey)> {
+    let (client, server) = Client::generate(plan.parameters)?;
+    let id = KeyId::of(&server.to_bytes()[0]);
+    Ok((PartyKey { plan, id, client }, ServerKey { plan, id, server }))
+}
+
+/// Writes `secret.key` and `server.key`, unless the folder has one of them.
+pub fn save(party: &PartyKey, server: &ServerKey, folder: &Path) -> Result<()> {
+    prepare_key_folder(folder, FILES)?;
+    let start = |name: &str, kind: Kind| -> Result<Writer> {
+        let path = folder.join(name);
+        let mut writer = Writer::create(&path, header(kind, &party.plan, party.id))?;
+        writer.section(PLAN, &serde_json::to_vec(&party.plan).map_err(|error| damaged(&path, error))?)?;
+        Ok(writer)
+    };
+    let (mut secret, mut public) =
+        (start(FILES[0], Kind::PsiSecretKey)?, start(FILES[1], Kind::PsiServerKey)?);
+    secret.section(SECRET, &party.client.to_bytes())?;
+    SERVER_SECTIONS
+        .into_iter()
+        .zip(server.server.to_bytes())
+        .try_for_each(|(name, key)| public.section(name, &key))?;
+    Ok([secret, public].into_iter().try_for_each(Writer::commit)?)
+}
+
+impl PartyKey {
+    /// Reads a run's `secret.key`.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (mut reader, plan) = open_with_plan(path, Kind::PsiSecretKey)?;
+        let bytes = Zeroizing::new(reader.read(SECRET, MAX_KEY_BYTES)?);
+        let client = Client::from_bytes(plan.parameters, &bytes).map_err(|error| damaged(path, error))?;
+        Ok(Self { plan, id: reader.header().key_id, client })
+    }
+}
+
+impl ServerKey {
+    /// Reads a run's `server.key`.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (mut reader, plan) = open_with_plan(path, Kind::PsiServerKey)?;
+        let [public, relinearisation] = SERVER_SECTIONS.map(|name| reader.read(name, MAX_KEY_BYTES));
+        let server = Server::from_bytes(plan.parameters, &[public?, relinearisation?])
+            .map_err(|error| damaged(path, error))?;
+        Ok(Self { plan, id: reader.header().key_id, server })
+    }
+}
+
+pub(super) fn header(kind: Kind, plan: &Plan, key_id: KeyId) -> Header {
+    Header { kind, parameters: plan.parameters.to_string(), key_id }
+}
+
+fn open_with_plan(path: &Path, kind: Kind) -> Result<(Reader, Plan)> {
+    let mut reader = Reader::open(path, Some(kind))?;
+    let plan: Plan =
+        serde_json::from_slice(&reader.read(PLAN, 4096)?).map_err(|error| damaged(path, error))?;
+    plan.quorum().map_err(|error| damaged(path, error))?;
+    Ok((reader, plan))
+}

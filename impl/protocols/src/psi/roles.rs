@@ -1,0 +1,195 @@
+//! The steps of a run, over files or all at once.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use cipherlift_circuit::PRIME;
+use cipherlift_formats::{AtPath, Kind, Reader, Writer};
+use cipherlift_workloads::exact::{COMBINATIONS, Tables, evaluate_batch};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha20Rng;
+use rayon::prelude::*;
+
+use super::keys::header;
+use super::plan::random_bytes;
+use super::{PartyKey, Plan, ServerKey, frames, generate};
+use crate::error::damaged;
+use crate::files::{check_distinct, check_key};
+use crate::{Error, Result};
+
+/// A nonce and a keyed hash of the list. The reply returns it, so that `reveal` knows its list.
+const RECEIPT: &str = "receipt";
+const RECEIPT_BYTES: usize = 64;
+/// Each salt fails about once in 65,000 runs.
+const SALTS: usize = 4;
+
+/// Ciphertexts as they travel.
+type Encrypted = Vec<Vec<u8>>;
+
+/// Plays every role, under keys that exist only in memory. Returns the union of the parties' results.
+///
+/// Each list is sorted and has no repeats. `report` hears the batches done and their number.
+pub fn run(
+    lists: &[Vec<String>],
+    threshold: usize,
+    mut report: impl FnMut(usize, usize),
+) -> Result<(Plan, BTreeSet<String>)> {
+    let place = || -> Result<_> {
+        let plan = Plan::new(lists.len(), threshold, lists.iter().map(Vec::len).max().unwrap_or(0))?;
+        Ok((plan, lists.par_iter().map(|list| tables(&plan, list)).collect::<Result<Vec<_>>>()?))
+    };
+    let (plan, tables) = (1..SALTS)
+        .fold(place(), |placed, _| if matches!(placed, Err(Error::Overflow)) { place() } else { placed })?;
+    let (party_key, server_key) = generate(plan)?;
+    let mut uploads: Vec<_> = tables.iter().map(Tables::upload).collect();
+    let mut found = BTreeSet::new();
+    for batch in 0..plan.shape.batches {
+        report(batch, plan.shape.batches);
+        let replies = answer_batch(&server_key, |party| {
+            encrypt(&party_key, &uploads[party].next().unwrap_or_default())
+        })?;
+        for ((list, tables), reply) in lists.iter().zip(&tables).zip(replies) {
+            found.extend(matches(&party_key, list, tables, batch, &reply)?);
+        }
+    }
+    Ok((plan, found))
+}
+
+/// A party's first step: encrypts its sorted, distinct items into an upload.
+pub fn seal(key: &PartyKey, items: &[String], output: &Path) -> Result<()> {
+    let tables = tables(&key.plan, items)?;
+    let mut writer = Writer::create(output, header(Kind::PsiUpload, &key.plan, key.id))?;
+    writer.section(RECEIPT, &receipt(key, &random_bytes()?, items))?;
+    let mut section = writer.stream(frames::SECTION)?;
+    for group in tables.upload() {
+        frames::write(&mut section, &encrypt(key, &group)?)?;
+    }
+    section.finish()?;
+    Ok(writer.commit()?)
+}
+
+/// The server's step: writes into `folder` a reply for each upload, named after it. Returns their paths.
+pub fn evaluate(
+    key: &ServerKey,
+    uploads: &[PathBuf],
+    folder: &Path,
+    mut report: impl FnMut(usize, usize),
+) -> Result<Vec<PathBuf>> {
+    let parties = key.plan.quorum()?.parties();
+    if uploads.len() != parties {
+        return Err(Error::Parties { planned: parties, given: uploads.len() });
+    }
+    let outputs: Vec<PathBuf> = uploads
+        .iter()
+        .map(|path| folder.join(path.file_name().unwrap_or_default()).with_extension("reply"))
+        .collect();
+    let (mut readers, mut receipts) = (Vec::new(), Vec::new());
+    let (mut by_receipt, mut by_output) = (HashMap::new(), HashMap::new());
+    for (path, output) in uploads.iter().zip(&outputs) {
+        let mut reader = check_key(Reader::open(path, Some(Kind::PsiUpload))?, key.id)?;
+        let receipt = reader.read(RECEIPT, RECEIPT_BYTES)?;
+        let refuse = |what: &str, other: &PathBuf| {
+            Err(Error::Misfit { path: path.clone(), reason: format!("{what} {}", other.display()) })
+        };
+        if let Some(other) = by_receipt.insert(receipt.clone(), path) {
+            return refuse("this is the same upload as", other);
+        }
+        if let Some(other) = by_output.insert(output, path) {
+            return refuse("rename it, since its reply would replace that to", other);
+        }
+        outputs.iter().try_for_each(|output| check_distinct(path, output))?;
+        readers.push(reader);
+        receipts.push(receipt);
+    }
+    let mut inputs =
+        readers.iter_mut().map(|reader| reader.stream(frames::SECTION)).collect::<Result<Vec<_>, _>>()?;
+
+    std::fs::create_dir_all(folder).at(folder)?;
+    let mut writers = Vec::new();
+    for (output, receipt) in outputs.iter().zip(&receipts) {
+        let mut writer = Writer::create(output, header(Kind::PsiReply, &key.plan, key.id))?;
+        writer.section(RECEIPT, receipt)?;
+        writers.push(writer);
+    }
+    let mut sections =
+        writers.iter_mut().map(|writer| writer.stream(frames::SECTION)).collect::<Result<Vec<_>, _>>()?;
+    for batch in 0..key.plan.shape.batches {
+        report(batch, key.plan.shape.batches);
+        let replies = answer_batch(key, |party| {
+            frames::read(&mut inputs[party], &uploads[party], key.plan.shape.capacity)
+        })?;
+        sections.iter_mut().zip(replies).try_for_each(|(section, reply)| frames::write(section, &reply))?;
+    }
+    sections.into_iter().try_for_each(|section| section.finish())?;
+    writers.into_iter().try_for_each(Writer::commit)?;
+    Ok(outputs)
+}
+
+/// A party's last step: those of the items that it sealed which meet the threshold.
+pub fn reveal(key: &PartyKey, items: &[String], reply: &Path) -> Result<BTreeSet<String>> {
+    let mut reader = check_key(Reader::open(reply, Some(Kind::PsiReply))?, key.id)?;
+    let returned = reader.read(RECEIPT, RECEIPT_BYTES)?;
+    if returned != receipt(key, &returned[..returned.len() / 2], items) {
+        return Err(Error::Misfit {
+            path: reply.into(),
+            reason: "this answers another list, or the list has changed since it was sealed".into(),
+        });
+    }
+    let tables = tables(&key.plan, items)?;
+    let mut section = reader.stream(frames::SECTION)?;
+    let mut found = BTreeSet::new();
+    for batch in 0..key.plan.shape.batches {
+        let ciphertexts = frames::read(&mut section, reply, COMBINATIONS)?;
+        found.extend(
+            matches(key, items, &tables, batch, &ciphertexts).map_err(|error| damaged(reply, error))?,
+        );
+    }
+    Ok(found)
+}
+
+fn tables(plan: &Plan, items: &[String]) -> Result<Tables> {
+    if items.len() > plan.max_items || !items.is_sorted_by(|a, b| a < b) {
+        let reason =
+            format!("a list must be sorted, without repeats, and within the plan's {} items", plan.max_items);
+        return Err(cipherlift_circuit::Error::Invalid(reason).into());
+    }
+    Tables::new(plan.shape, &plan.salt, items).map_err(|_| Error::Overflow)
+}
+
+fn encrypt(key: &PartyKey, vectors: &[Vec<u32>]) -> Result<Encrypted> {
+    vectors.par_iter().map(|vector| Ok(key.client.encrypt(vector)?)).collect()
+}
+
+fn answer_batch(key: &ServerKey, mut next: impl FnMut(usize) -> Result<Encrypted>) -> Result<Vec<Encrypted>> {
+    let server = &key.server;
+    let receive =
+        |party| next(party)?.par_iter().map(|bytes| Ok(server.receive(bytes)?)).collect::<Result<Vec<_>>>();
+    let mut rng = ChaCha20Rng::from_seed(random_bytes()?);
+    let replies = evaluate_batch(server, key.plan.quorum()?, receive, || rng.random_range(0..PRIME))?;
+    replies.par_iter().map(|reply| reply.par_iter().map(|value| Ok(server.reply(value)?)).collect()).collect()
+}
+
+fn matches(
+    key: &PartyKey,
+    items: &[String],
+    tables: &Tables,
+    batch: usize,
+    reply: &Encrypted,
+) -> Result<Vec<String>> {
+    let mut decrypted: [Vec<u32>; COMBINATIONS] = Default::default();
+    for (slots, ciphertext) in decrypted.iter_mut().zip(reply) {
+        *slots = key.client.decrypt(ciphertext)?;
+    }
+    Ok(tables.matches(batch, &decrypted).map(|index| items[index].clone()).collect())
+}
+
+/// Without the secret key, it shows nothing of the list.
+fn receipt(key: &PartyKey, nonce: &[u8], items: &[String]) -> Vec<u8> {
+    let mut hasher =
+        blake3::Hasher::new_keyed(&blake3::derive_key("cipherlift psi receipt", &key.client.to_bytes()));
+    hasher.update(nonce);
+    for item in items {
+        hasher.update(&(item.len() as u64).to_le_bytes()).update(item.as_bytes());
+    }
+    [nonce, hasher.finalize().as_bytes()].concat()
+}

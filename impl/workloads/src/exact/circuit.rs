@@ -1,0 +1,83 @@
+//! The server's side.
+
+use cipherlift_circuit::{Error, FieldVec, Result};
+use rayon::prelude::*;
+
+use super::{COMBINATIONS, LANES};
+use crate::Quorum;
+
+/// Each party's reply for one batch: all zero in the bins whose tenant T parties hold, else uniform.
+///
+/// `next` returns a party's next group from [`Tables::upload`](super::Tables::upload). `random`
+/// returns uniform field elements, which no party may be able to predict.
+pub fn evaluate_batch<F: FieldVec, E: From<Error>>(
+    field: &F,
+    quorum: Quorum,
+    mut next: impl FnMut(usize) -> Result<Vec<F::Value>, E>,
+    mut random: impl FnMut() -> u32,
+) -> Result<Vec<[F::Value; COMBINATIONS]>, E> {
+    let zero = field.sum(&[], 0)?;
+    let mut replies = vec![std::array::from_fn(|_| zero.clone()); quorum.parties()];
+    for _ in 0..LANES {
+        let mut polynomials = Vec::new();
+        for party in 0..quorum.parties() {
+            polynomials.push(factors(field, &next(party)?)?);
+        }
+        for (party, reply) in replies.iter_mut().enumerate() {
+            let powers = factors(field, &next(party)?)?;
+            // Zero exactly where the other party's bin has this party's fingerprint.
+            let evaluate = |polynomial: &Vec<F::Factor>| {
+                field.sum(&[&field.dot(&polynomial.iter().zip(&powers).collect::<Vec<_>>())?], 1)
+            };
+            let others = polynomials[..party].par_iter().chain(&polynomials[party + 1..]);
+            let values: Vec<F::Value> = others.map(evaluate).collect::<Result<_>>()?;
+            // T - 1 of them are zero exactly when X^(T - 1) divides the product of X + value.
+            let coefficients = low_coefficients(field, &values, quorum.threshold() - 1)?;
+
+            // Each combination spans all lanes. One lane alone would show collisions of fingerprints.
+            let mut mask = || (0..field.slots()).map(|_| random()).collect::<Vec<u32>>();
+            let masks: [Vec<Vec<u32>>; COMBINATIONS] =
+                std::array::from_fn(|_| coefficients.iter().map(|_| mask()).collect());
+            reply.par_iter_mut().zip(&masks).try_for_each(|(combination, masks)| -> Result<()> {
+                let terms: Vec<F::Value> = coefficients
+                    .par_iter()
+                    .zip(masks)
+                    .map(|(value, mask)| field.scale(value, mask))
+                    .collect::<Result<_>>()?;
+                *combination = field.sum(&terms.iter().chain([&*combination]).collect::<Vec<_>>(), 0)?;
+                Ok(())
+            })?;
+        }
+    }
+    Ok(replies)
+}
+
+fn factors<F: FieldVec>(field: &F, values: &[F::Value]) -> Result<Vec<F::Factor>> {
+    values.par_iter().map(|value| field.factor(value)).collect()
+}
+
+/// Up to `count` of the lowest coefficients of the product of X + value, by a balanced tree.
+///
+/// The leading coefficient is a public one and is never among them.
+fn low_coefficients<F: FieldVec>(field: &F, values: &[F::Value], count: usize) -> Result<Vec<F::Value>> {
+    if values.len() <= 1 {
+        return Ok(values.iter().take(count).cloned().collect());
+    }
+    let (left, right) = values.split_at(values.len() / 2);
+    let half = |values| -> Result<_> {
+        let coefficients = low_coefficients(field, values, count)?;
+        Ok((factors(field, &coefficients)?, coefficients))
+    };
+    let (a, b) = rayon::join(|| half(left), || half(right));
+    let ((a_factors, a), (b_factors, b)) = (a?, b?);
+    let coefficient = |k: usize| {
+        let pairs: Vec<_> =
+            (0..=k).filter_map(|i| Some((a_factors.get(i)?, b_factors.get(k - i)?))).collect();
+        let product = (!pairs.is_empty()).then(|| field.dot(&pairs)).transpose()?;
+        // Each half's leading one shifts the other half.
+        let shifted =
+            [(&b, left.len()), (&a, right.len())].map(|(other, degree)| other.get(k.checked_sub(degree)?));
+        field.sum(&product.iter().chain(shifted.into_iter().flatten()).collect::<Vec<_>>(), 0)
+    };
+    (0..count.min(values.len())).into_par_iter().map(coefficient).collect()
+}

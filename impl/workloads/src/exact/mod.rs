@@ -1,0 +1,18 @@
+//! An exact threshold set intersection: each party learns which of its own items at least T parties
+//! hold, and nothing more. It follows Kissner and Song, and Chen, Laine and Rindal; `docs/psi.md`
+//! gives the protocol and its bounds.
+
+mod circuit;
+mod shape;
+mod tables;
+
+pub use circuit::evaluate_batch;
+pub use shape::Shape;
+pub use tables::{Overflow, Tables};
+
+/// Bins that an item may take.
+const HASHES: usize = 3;
+/// Independent 16-bit fingerprints of an item.
+pub const LANES: usize = 4;
+/// Random combinations in a reply. Each is zero by chance once in 65,537.
+pub const COMBINATIONS: usize = 3;
