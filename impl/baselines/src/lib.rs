@@ -1,6 +1,7 @@
-//! Published methods and peers, on stock tfhe with its own parameters.
+//! Published methods and peers, on stock tfhe and fhe with their own parameters.
 
 mod boolean;
+pub mod fhe_product;
 pub mod peer;
 mod shortint;
 mod shortint_plan;

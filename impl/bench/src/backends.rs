@@ -2,6 +2,7 @@
 
 use cipherlift_baselines::{Boolean, Shortint};
 use cipherlift_circuit::{Backend, Price};
+use cipherlift_protocols::pasta::Layout;
 use cipherlift_protocols::registry;
 use cipherlift_tuned::Tuned;
 
@@ -18,6 +19,8 @@ pub(crate) const BACKENDS: [Entry; 3] = [
     Entry::of::<Shortint>("shortint", Timing::Sampled),
 ];
 
+/// The layouts of Pasta on BFV.
+pub(crate) const BFV: [(&str, Layout); 2] = [("bfv", Layout::Sliced), ("bfv-packed", Layout::Packed)];
 /// Runs ciphers with no encryption.
 pub(crate) const CLEAR: &str = "clear";
 /// tfhe's own ciphers, which `bench` alone can run.
@@ -55,4 +58,8 @@ pub(crate) fn find(name: &str, others: &[&'static str]) -> Result<Entry> {
         }
         Error::from(error)
     })
+}
+
+pub(crate) fn bfv_layout(name: &str) -> Option<Layout> {
+    BFV.into_iter().find_map(|(known, layout)| (known == name).then_some(layout))
 }

@@ -4,8 +4,8 @@ use cipherlift_circuit::Packing;
 use cipherlift_workloads::threshold::Method;
 use serde::{Deserialize, Serialize};
 
-use crate::backends::{self, CLEAR, PEER};
-use crate::experiments::{accuracy, cipher, cost, psi};
+use crate::backends::{self, BFV, CLEAR, PEER};
+use crate::experiments::{accuracy, cipher, cost, pasta, psi};
 use crate::harness::Timing;
 use crate::record::Records;
 use crate::{Error, Record, Result};
@@ -116,8 +116,11 @@ impl Job {
         match self {
             Self::Cipher(job) if job.backend == CLEAR => cipher::run_clear(job, out),
             Self::Cipher(job) if job.backend == PEER => cipher::run_peer(job, out),
+            Self::Cipher(job) if let Some(layout) = backends::bfv_layout(&job.backend) => {
+                pasta::run(job, layout, out)
+            }
             Self::Cipher(job) => {
-                let backend = backends::find(&job.backend, &[PEER, CLEAR])?;
+                let backend = backends::find(&job.backend, &[PEER, BFV[0].0, BFV[1].0, CLEAR])?;
                 timed(job, job.timing.unwrap_or(backend.timing), backend.cipher, out)
             }
             Self::CipherCost(job) => cost::of_cipher(job, out),

@@ -3,11 +3,13 @@
 //! A circuit first runs on the [`NoiseModel`], from which [`Parameters::smallest`] picks a modulus.
 
 mod client;
+mod combine;
+mod level;
 mod noise;
 mod parameters;
 mod server;
 
-pub use client::Client;
+pub use client::{Client, Needs};
 pub use fhe::bfv::Ciphertext;
 pub use noise::{NoiseModel, Operations};
 pub use parameters::{DEGREES, Parameters};

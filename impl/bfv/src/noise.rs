@@ -2,7 +2,7 @@
 //!
 //! It is a heuristic with margins: deviations add, as if all noise were correlated.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use cipherlift_circuit::{FieldVec, PRIME, Result};
 
@@ -13,6 +13,8 @@ use crate::parameters::VARIANCE;
 const TAIL: f64 = 16.0;
 /// Flooded replies lie within a statistical distance of 2^-40 of noise that owes nothing to the inputs.
 const STATISTICAL_BITS: f64 = 40.0;
+/// A prime is dropped only if this much noise remains. Less would soon drown in that of a key switch.
+const LOWERED_DEVIATION: f64 = 65_536.0;
 
 /// How often a circuit used each costly operation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,7 +25,7 @@ pub struct Operations {
     pub dots: usize,
     /// The pairs in them.
     pub products: usize,
-    /// Calls of [`FieldVec::scale`].
+    /// Products in [`FieldVec::combine`].
     pub scalings: usize,
 }
 
@@ -31,12 +33,32 @@ pub struct Operations {
 pub struct NoiseModel {
     parameters: Parameters,
     operations: Mutex<Operations>,
+    /// Absent if every prime is kept.
+    schedule: Option<Mutex<Vec<usize>>>,
 }
 
 impl NoiseModel {
     /// The model of these parameters.
     pub fn new(parameters: Parameters) -> Self {
-        Self { parameters, operations: Mutex::default() }
+        Self { parameters, operations: Mutex::default(), schedule: None }
+    }
+
+    /// The same, but [`FieldVec::lower`] drops the primes that the noise has made useless.
+    pub fn lowering(parameters: Parameters) -> Self {
+        Self { schedule: Some(Mutex::default()), ..Self::new(parameters) }
+    }
+
+    /// The primes kept at each stage so far.
+    pub fn schedule(&self) -> Vec<usize> {
+        self.schedule.as_ref().map_or(Vec::new(), |schedule| lock(schedule).clone())
+    }
+
+    /// The parameters with only the primes that are left.
+    pub fn current(&self) -> Parameters {
+        Parameters {
+            primes: self.schedule().last().copied().unwrap_or(self.parameters.primes),
+            ..self.parameters
+        }
     }
 
     /// The deviation of a client's ciphertext, with the rounding of its message.
@@ -44,9 +66,14 @@ impl NoiseModel {
         (VARIANCE as f64).sqrt() + 1.0
     }
 
+    /// The deviation after [`Server::expand`](crate::Server::expand), each of whose steps doubles it.
+    pub fn expanded(&self, count: usize) -> f64 {
+        count as f64 * (self.fresh() + self.key_switch())
+    }
+
     /// The bits left between this noise and the noise that floods it.
     pub fn spare_bits(&self, deviation: f64) -> f64 {
-        self.parameters.flooding_bits() as f64 - (TAIL * deviation).log2()
+        self.current().flooding_bits() as f64 - (TAIL * deviation).log2()
     }
 
     /// Whether flooding hides this noise in all of the `replies` ciphertexts that one party gets.
@@ -56,14 +83,22 @@ impl NoiseModel {
 
     /// The operations so far.
     pub fn operations(&self) -> Operations {
-        self.count(|_| {})
+        *lock(&self.operations)
     }
 
-    fn count(&self, update: impl FnOnce(&mut Operations)) -> Operations {
-        let mut operations = self.operations.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        update(&mut operations);
-        *operations
+    /// Switching keys multiplies each residue by an error of the key.
+    fn key_switch(&self) -> f64 {
+        let terms = (self.parameters.degree * self.parameters.primes * VARIANCE) as f64;
+        2f64.powi(self.parameters.prime_bits as i32) * (terms / 3.0).sqrt()
     }
+
+    fn count(&self, update: impl FnOnce(&mut Operations)) {
+        update(&mut lock(&self.operations));
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 impl FieldVec for NoiseModel {
@@ -79,11 +114,41 @@ impl FieldVec for NoiseModel {
         Ok(terms.iter().copied().sum::<f64>() + 1.0)
     }
 
-    /// fhe centres neither a public vector's coefficients nor the residues that it relinearises. Both
-    /// then peak at the lowest frequency, so the peak, and not the mean square, sets the growth.
-    fn scale(&self, value: &f64, _: &[u32]) -> Result<f64> {
-        self.count(|operations| operations.scalings += 1);
-        Ok(value * f64::from(PRIME) * self.parameters.degree as f64 / std::f64::consts::PI)
+    fn add_public(&self, value: &f64, _: &[u32]) -> Result<f64> {
+        Ok(value + 1.0)
+    }
+
+    fn negate(&self, value: &f64) -> f64 {
+        *value
+    }
+
+    /// Public vectors encode to centred coefficients that look uniform and independent. Noise that
+    /// peaks at one frequency meets only that frequency of theirs, which the doubling covers.
+    fn combine(&self, values: &[f64], rows: &[Vec<Vec<u32>>]) -> Result<Vec<f64>> {
+        self.count(|operations| operations.scalings += values.len() * rows.len());
+        let growth = 2.0 * f64::from(PRIME) * (self.parameters.degree as f64 / 12.0).sqrt();
+        Ok(vec![growth * values.iter().copied().fold(0.0, f64::hypot); rows.len()])
+    }
+
+    fn rotate(&self, value: &f64, _: usize) -> Result<f64> {
+        Ok(value + self.key_switch())
+    }
+
+    fn swap_rows(&self, value: &f64) -> Result<f64> {
+        self.rotate(value, 0)
+    }
+
+    fn lower(&self, values: &mut [f64], _: usize) -> Result<()> {
+        let Some(schedule) = &self.schedule else { return Ok(()) };
+        let Parameters { degree, mut primes, prime_bits } = self.current();
+        let (prime, rounding) = (2f64.powi(prime_bits as i32), ((degree * VARIANCE) as f64 / 12.0).sqrt());
+        // Relinearising needs two primes.
+        while primes > 2 && values.iter().any(|value| value / prime >= LOWERED_DEVIATION) {
+            values.iter_mut().for_each(|value| *value = *value / prime + rounding);
+            primes -= 1;
+        }
+        lock(schedule).push(primes);
+        Ok(())
     }
 
     fn factor(&self, value: &f64) -> Result<f64> {
@@ -100,9 +165,6 @@ impl FieldVec for NoiseModel {
         // Each factor's noise meets the other's multiple of the modulus, a mask times the secret.
         // That secret recurs at every level, which the doubling covers.
         let growth = 2.0 * f64::from(PRIME) * degree * (variance / 12.0).sqrt();
-        // Relinearisation multiplies each residue by an error of the key.
-        let residue = 2f64.powi(self.parameters.prime_bits as i32);
-        let relinearisation = residue * (degree * self.parameters.primes as f64 * variance / 3.0).sqrt();
-        Ok(growth * pairs.iter().map(|&(a, b)| a + b).sum::<f64>() + relinearisation)
+        Ok(growth * pairs.iter().map(|&(a, b)| a + b).sum::<f64>() + self.key_switch())
     }
 }

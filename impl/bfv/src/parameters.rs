@@ -35,10 +35,14 @@ pub struct Parameters {
 
 impl Parameters {
     /// The secure set of this degree with the fewest primes, and then the smallest, that `carries`.
-    pub fn smallest(degree: usize, mut carries: impl FnMut(Self) -> bool) -> Option<Self> {
+    pub fn smallest(
+        degree: usize,
+        max_prime_bits: usize,
+        mut carries: impl FnMut(Self) -> bool,
+    ) -> Option<Self> {
         (2..)
             .map_while(|primes| {
-                let sizes: Vec<Self> = PRIME_BITS
+                let sizes: Vec<Self> = (*PRIME_BITS.start()..=max_prime_bits)
                     .map(|prime_bits| Self { degree, primes, prime_bits })
                     .filter(Self::is_secure)
                     .collect();
@@ -87,9 +91,15 @@ impl fmt::Display for Parameters {
 pub(crate) struct Ring(pub Arc<BfvParameters>);
 
 impl Ring {
-    pub fn encode(&self, slots: &[u32]) -> Result<Plaintext> {
+    /// fhe counts levels by the primes dropped.
+    pub fn level(&self, primes: usize) -> Result<usize> {
+        self.0.moduli().len().checked_sub(primes).ok_or_else(|| refused("the modulus has too few primes"))
+    }
+
+    pub fn encode(&self, slots: &[u32], primes: usize) -> Result<Plaintext> {
         let slots = zeroize::Zeroizing::new(slots.iter().map(|&slot| u64::from(slot)).collect::<Vec<_>>());
-        Plaintext::try_encode(&slots[..], Encoding::simd(), &self.0).map_err(refused)
+        Plaintext::try_encode(&slots[..], Encoding::simd_at_level(self.level(primes)?), &self.0)
+            .map_err(refused)
     }
 
     /// fhe's operators panic on a ciphertext of another shape, so it is checked here.

@@ -2,7 +2,7 @@
 
 #![cfg(test)]
 
-use cipherlift_bfv::{Client, NoiseModel, Parameters, Server};
+use cipherlift_bfv::{Client, Needs, NoiseModel, Parameters, Server};
 use cipherlift_circuit::{ClearField, FieldVec, PRIME, field_mul};
 
 /// Repeated sums of products, then a public product: every operation, at growing depth.
@@ -13,7 +13,7 @@ fn circuit<F: FieldVec>(field: &F, inputs: [F::Value; 2], public: &[u32], depth:
         b = field.dot(&[(&x, &y)]).unwrap();
         a = field.sum(&[&field.dot(&[(&x, &x), (&x, &y), (&y, &y)]).unwrap(), &a], 5).unwrap();
     }
-    field.scale(&a, public).unwrap()
+    field.combine(&[a, b], &[vec![public.to_vec(); 2]]).unwrap().remove(0)
 }
 
 #[test]
@@ -30,8 +30,8 @@ fn results_are_right_and_the_noise_model_is_a_close_upper_bound() {
                 .collect::<Vec<_>>()
         };
         let (inputs, public) = ([vector(3), vector(5)], vector(7));
-        let (client, server) = Client::generate(parameters).unwrap();
-        let server = Server::from_bytes(parameters, &server.to_bytes()).unwrap();
+        let (client, server) = Client::generate(parameters, &Needs::default()).unwrap();
+        let server = Server::from_bytes(parameters, &server.to_bytes().unwrap()).unwrap();
         let client = Client::from_bytes(parameters, &client.to_bytes()).unwrap();
 
         let encrypted =
@@ -58,18 +58,19 @@ fn results_are_right_and_the_noise_model_is_a_close_upper_bound() {
 fn only_secure_parameters_are_chosen_or_built() {
     let needs = |bits: usize| move |candidate: Parameters| candidate.primes * candidate.prime_bits >= bits;
     assert_eq!(
-        Parameters::smallest(8192, needs(200)),
+        Parameters::smallest(8192, 62, needs(200)),
         Some(Parameters { degree: 8192, primes: 4, prime_bits: 50 })
     );
-    assert_eq!(Parameters::smallest(8192, needs(219)), None);
+    assert_eq!(Parameters::smallest(8192, 62, needs(219)), None);
     for (degree, primes, prime_bits) in [(8192, 4, 55), (2048, 2, 36), (8192, usize::MAX, 36), (8192, 2, 0)] {
-        assert!(Client::generate(Parameters { degree, primes, prime_bits }).is_err());
+        assert!(Client::generate(Parameters { degree, primes, prime_bits }, &Needs::default()).is_err());
     }
 }
 
 #[test]
 fn ciphertexts_of_the_wrong_shape_are_refused() {
-    let (client, server) = Client::generate(Parameters { degree: 4096, primes: 2, prime_bits: 50 }).unwrap();
+    let (client, server) =
+        Client::generate(Parameters { degree: 4096, primes: 2, prime_bits: 50 }, &Needs::default()).unwrap();
     let upload = client.encrypt(&[1]).unwrap();
     let reply = server.reply(&server.receive(&upload).unwrap()).unwrap();
     assert!(

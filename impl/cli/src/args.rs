@@ -69,7 +69,7 @@ pub enum Command {
     Vote(Vote),
     /// Check known-answer vectors
     Vectors {
-        /// clear, tuned, boolean or shortint
+        /// clear, tuned, boolean or shortint; for Pasta, clear, bfv or bfv-packed
         #[arg(long, default_value = "clear")]
         backend: String,
         /// Check only this line, counting from 1
@@ -80,10 +80,10 @@ pub enum Command {
     },
     /// Time a cipher on a backend and print JSON records
     Bench {
-        /// A cipher that `seal` offers, or trivium
+        /// A cipher that `seal` offers, trivium, pasta-3 or pasta-4
         #[arg(long)]
         cipher: String,
-        /// tuned, tfhe-rs, boolean, shortint or clear
+        /// tuned, tfhe-rs, boolean, shortint or clear; for Pasta, bfv or bfv-packed
         #[arg(long, default_value = "tuned")]
         backend: String,
         /// The length of the message

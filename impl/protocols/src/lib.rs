@@ -19,6 +19,7 @@ mod files;
 mod inspect;
 mod keys;
 pub mod lifted;
+pub mod pasta;
 pub mod psi;
 pub mod registry;
 pub mod sealed;

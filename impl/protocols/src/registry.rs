@@ -1,6 +1,6 @@
 //! Ciphers and workloads by name. A new one takes one line here.
 
-use cipherlift_ciphers::{Aes128Ctr, Cipher, Grain128a, Kreyvium, Rasta351, Rasta525, Trivium};
+use cipherlift_ciphers::{Aes128Ctr, Cipher, Grain128a, Kreyvium, Pasta, Rasta351, Rasta525, Trivium};
 use cipherlift_circuit::{Bits, Clear};
 use cipherlift_workloads::{Tpsi, Voting, Workload};
 
@@ -24,7 +24,7 @@ const WORKLOADS: [(&str, &dyn Workload); 2] = [("tpsi", &Tpsi { common: 10 }), (
 
 /// The cipher with this name.
 pub fn cipher<B: Bits>(name: &str) -> Result<Cipher<B>> {
-    find("cipher", name, ciphers(), |cipher| cipher.spec.name)
+    find("cipher on bits", name, ciphers(), |cipher| cipher.spec.name)
 }
 
 /// The names of the ciphers that may protect real data.
@@ -49,6 +49,11 @@ pub fn sealing_cipher<B: Bits>(name: &str) -> Result<Cipher<B>> {
 /// Refuses a name that [`sealing_cipher`] would refuse.
 pub fn check_sealing_cipher(name: &str) -> Result<()> {
     sealing_cipher::<Clear>(name).map(drop)
+}
+
+/// The instance of Pasta with this name.
+pub fn pasta(name: &str) -> Result<Pasta> {
+    find("cipher for BFV", name, Pasta::ALL, |pasta| pasta.name)
 }
 
 /// The workload with this name.

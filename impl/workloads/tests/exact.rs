@@ -6,12 +6,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use cipherlift_circuit::{ClearField, Error, PRIME};
 use cipherlift_workloads::Quorum;
-use cipherlift_workloads::exact::{COMBINATIONS, Shape, Tables, evaluate_batch};
+use cipherlift_workloads::exact::{Shape, Tables, evaluate_batch};
 use cipherlift_workloads::sets::Sets;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-type Reply = [Vec<u32>; COMBINATIONS];
+type Reply = Vec<Vec<u32>>;
 
 /// Each party's tables, and its reply to each batch.
 fn run(quorum: Quorum, lists: &[Vec<[u8; 4]>], slots: usize) -> Vec<(Tables, Vec<Reply>)> {
@@ -74,7 +74,7 @@ fn a_reply_does_not_show_whether_one_other_party_holds_an_item() {
     let (tables, replies) =
         run(Quorum::new(3, 3).unwrap(), &[list(0..6000), list(0..3000), list(9000..12_000)], 8192).remove(0);
     // An all-zero reply lists the tenants in the order of their slots.
-    let tenants: Vec<usize> = tables.matches(0, &std::array::from_fn(|_| vec![0; 8192])).collect();
+    let tenants: Vec<usize> = tables.matches(0, &[vec![0; 8192]]).collect();
     let occupied = tables.upload().nth(1).unwrap().remove(0).into_iter().enumerate().filter(|&(_, x)| x != 0);
     let scores: Vec<(bool, u32)> =
         occupied.zip(tenants).map(|((slot, _), item)| (item < 3000, replies[0][0][slot])).collect();

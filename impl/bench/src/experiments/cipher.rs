@@ -74,7 +74,7 @@ fn message(job: &CipherJob, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn check_no_options(job: &CipherJob) -> Result<()> {
+pub(super) fn check_no_options(job: &CipherJob) -> Result<()> {
     if job.simd.is_some() || job.timing == Some(Timing::Sampled) {
         return Err(Error::Invalid(format!(
             "{} always runs whole, on vector instructions of its own choice",

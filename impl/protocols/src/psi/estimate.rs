@@ -46,7 +46,7 @@ impl Estimate {
         let (factor, widen) = timed(|| server.factor(&value))?;
         let (_, short_dot) = timed(|| server.dot(&[(&factor, &factor)]))?;
         let (_, long_dot) = timed(|| server.dot(&[(&factor, &factor); 9]))?;
-        let (_, scale) = timed(|| server.scale(&value, &[1]))?;
+        let (_, scale) = timed(|| server.combine(std::slice::from_ref(&value), &[vec![vec![1]]]))?;
         let (_, reply) = timed(|| server.reply(&value))?;
         let per_batch = operations.factors as f64 * widen
             + operations.dots as f64 * short_dot
@@ -58,7 +58,7 @@ impl Estimate {
         let factor_bytes =
             factor.iter().map(|half| half.coefficients().len() * size_of::<u64>()).sum::<usize>();
         Ok(Self {
-            key_bytes: server.to_bytes().iter().map(Vec::len).sum(),
+            key_bytes: server.to_bytes()?.len(),
             seconds: shape.batches as f64 * per_batch + quorum.parties() as f64 * per_party,
             working_bytes: ((quorum.parties() + 2) * shape.capacity + 5 * quorum.parties()) * factor_bytes,
             false_positive_chance: shape.false_positive_chance(quorum, plan.max_items),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cipherlift_bfv::{Client, Server};
+use cipherlift_bfv::{Client, Needs, Server};
 use cipherlift_formats::{Header, KeyId, Kind, Reader, Writer};
 use zeroize::Zeroizing;
 
@@ -14,9 +14,9 @@ use crate::files::prepare_key_folder;
 const FILES: [&str; 2] = ["secret.key", "server.key"];
 const PLAN: &str = "plan";
 const SECRET: &str = "secret";
-const SERVER_SECTIONS: [&str; 2] = ["public", "relinearisation"];
+const EVALUATION: &str = "evaluation";
 /// Above the largest key of any parameter set.
-const MAX_KEY_BYTES: usize = 1 << 28;
+const MAX_KEY_BYTES: usize = 1 << 31;
 
 /// The secret that all parties share, and that the server must never see.
 pub struct PartyKey {
@@ -36,8 +36,8 @@ pub struct ServerKey {
 
 /// Draws keys for a plan.
 pub fn generate(plan: Plan) -> Result<(PartyKey, ServerKey)> {
-    let (client, server) = Client::generate(plan.parameters)?;
-    let id = KeyId::of(&server.to_bytes()[0]);
+    let (client, server) = Client::generate(plan.parameters, &Needs::default())?;
+    let id = KeyId::of(&server.to_bytes()?);
     Ok((PartyKey { plan, id, client }, ServerKey { plan, id, server }))
 }
 
@@ -53,10 +53,7 @@ pub fn save(party: &PartyKey, server: &ServerKey, folder: &Path) -> Result<()> {
     let (mut secret, mut public) =
         (start(FILES[0], Kind::PsiSecretKey)?, start(FILES[1], Kind::PsiServerKey)?);
     secret.section(SECRET, &party.client.to_bytes())?;
-    SERVER_SECTIONS
-        .into_iter()
-        .zip(server.server.to_bytes())
-        .try_for_each(|(name, key)| public.section(name, &key))?;
+    public.section(EVALUATION, &server.server.to_bytes()?)?;
     Ok([secret, public].into_iter().try_for_each(Writer::commit)?)
 }
 
@@ -74,8 +71,7 @@ impl ServerKey {
     /// Reads a run's `server.key`.
     pub fn open(path: &Path) -> Result<Self> {
         let (mut reader, plan) = open_with_plan(path, Kind::PsiServerKey)?;
-        let [public, relinearisation] = SERVER_SECTIONS.map(|name| reader.read(name, MAX_KEY_BYTES));
-        let server = Server::from_bytes(plan.parameters, &[public?, relinearisation?])
+        let server = Server::from_bytes(plan.parameters, &reader.read(EVALUATION, MAX_KEY_BYTES)?)
             .map_err(|error| damaged(path, error))?;
         Ok(Self { plan, id: reader.header().key_id, server })
     }

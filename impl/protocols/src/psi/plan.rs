@@ -12,6 +12,8 @@ use crate::Result;
 pub const MAX_PARTIES: usize = 20;
 /// The most items in one party's list.
 pub const MAX_ITEMS: usize = 1 << 21;
+/// The circuit is mostly fhe's own arithmetic, which is fastest with few, large primes.
+const MAX_PRIME_BITS: usize = 62;
 /// Far above any capacity that [`Shape::new`] picks.
 const MAX_CAPACITY: usize = 64;
 
@@ -40,7 +42,7 @@ impl Plan {
                 model_batch(&model, quorum, shape)
                     .is_ok_and(|noise| model.can_flood(noise, shape.reply_vectors()))
             };
-            Some((Parameters::smallest(degree, carries)?, shape))
+            Some((Parameters::smallest(degree, MAX_PRIME_BITS, carries)?, shape))
         };
         let too_deep = || {
             CircuitError::Invalid(format!(

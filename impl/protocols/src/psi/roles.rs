@@ -176,10 +176,8 @@ fn matches(
     batch: usize,
     reply: &Encrypted,
 ) -> Result<Vec<String>> {
-    let mut decrypted: [Vec<u32>; COMBINATIONS] = Default::default();
-    for (slots, ciphertext) in decrypted.iter_mut().zip(reply) {
-        *slots = key.client.decrypt(ciphertext)?;
-    }
+    let decrypted: Vec<Vec<u32>> =
+        reply.iter().map(|ciphertext| key.client.decrypt(ciphertext)).collect::<Result<_, _>>()?;
     Ok(tables.matches(batch, &decrypted).map(|index| items[index].clone()).collect())
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{COMBINATIONS, LANES};
 use crate::Quorum;
 
-/// Each party's reply for one batch: all zero in the bins whose tenant T parties hold, else uniform.
+/// Each party's [`COMBINATIONS`] for one batch, among two or more parties: all zero in the bins whose tenant T parties hold, else uniform.
 ///
 /// `next` returns a party's next group from [`Tables::upload`](super::Tables::upload). `random`
 /// returns uniform field elements, which no party may be able to predict.
@@ -15,9 +15,8 @@ pub fn evaluate_batch<F: FieldVec, E: From<Error>>(
     quorum: Quorum,
     mut next: impl FnMut(usize) -> Result<Vec<F::Value>, E>,
     mut random: impl FnMut() -> u32,
-) -> Result<Vec<[F::Value; COMBINATIONS]>, E> {
-    let zero = field.sum(&[], 0)?;
-    let mut replies = vec![std::array::from_fn(|_| zero.clone()); quorum.parties()];
+) -> Result<Vec<Vec<F::Value>>, E> {
+    let mut replies: Vec<Vec<F::Value>> = vec![Vec::new(); quorum.parties()];
     for _ in 0..LANES {
         let mut polynomials = Vec::new();
         for party in 0..quorum.parties() {
@@ -32,21 +31,20 @@ pub fn evaluate_batch<F: FieldVec, E: From<Error>>(
             let others = polynomials[..party].par_iter().chain(&polynomials[party + 1..]);
             let values: Vec<F::Value> = others.map(evaluate).collect::<Result<_>>()?;
             // T - 1 of them are zero exactly when X^(T - 1) divides the product of X + value.
-            let coefficients = low_coefficients(field, &values, quorum.threshold() - 1)?;
+            let coefficients = match quorum.threshold() {
+                1 => vec![field.sum(&[&values[0], &field.negate(&values[0])], 0)?],
+                threshold => low_coefficients(field, &values, threshold - 1)?,
+            };
 
             // Each combination spans all lanes. One lane alone would show collisions of fingerprints.
             let mut mask = || (0..field.slots()).map(|_| random()).collect::<Vec<u32>>();
             let masks: [Vec<Vec<u32>>; COMBINATIONS] =
                 std::array::from_fn(|_| coefficients.iter().map(|_| mask()).collect());
-            reply.par_iter_mut().zip(&masks).try_for_each(|(combination, masks)| -> Result<()> {
-                let terms: Vec<F::Value> = coefficients
-                    .par_iter()
-                    .zip(masks)
-                    .map(|(value, mask)| field.scale(value, mask))
-                    .collect::<Result<_>>()?;
-                *combination = field.sum(&terms.iter().chain([&*combination]).collect::<Vec<_>>(), 0)?;
-                Ok(())
-            })?;
+            let mut parts = field.combine(&coefficients, &masks)?;
+            for (part, earlier) in parts.iter_mut().zip(&*reply) {
+                *part = field.sum(&[part, earlier], 0)?;
+            }
+            *reply = parts;
         }
     }
     Ok(replies)

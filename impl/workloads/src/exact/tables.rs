@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use cipherlift_circuit::{PRIME, field_mul};
 
-use super::{COMBINATIONS, HASHES, LANES, Shape};
+use super::{HASHES, LANES, Shape};
 
 /// The items do not fit under this salt. No item is ever dropped; another salt will almost surely do.
 #[derive(Debug)]
@@ -128,7 +128,7 @@ impl Tables {
     }
 
     /// The indices of the items in one batch that meet the threshold.
-    pub fn matches(&self, batch: usize, reply: &[Vec<u32>; COMBINATIONS]) -> impl Iterator<Item = usize> {
+    pub fn matches(&self, batch: usize, reply: &[Vec<u32>]) -> impl Iterator<Item = usize> {
         let tenants = self.tenants[batch * self.shape.slots..][..self.shape.slots].iter().enumerate();
         tenants
             .filter(|(slot, _)| reply.iter().all(|combination| combination[*slot] == 0))

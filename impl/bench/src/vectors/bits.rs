@@ -1,19 +1,18 @@
-//! Known-answer tests from JSON Lines, in the clear or under encryption.
+//! Known answers of the ciphers on bits.
 
 use cipherlift_ciphers::{Aes128, Cipher};
 use cipherlift_circuit::{Backend, Bits, Circuit, Clear, Packing, Wire, unpack_bits};
 use cipherlift_protocols::registry;
 use serde::Deserialize;
 
-use crate::backends::{self, CLEAR};
+use super::{Checker, Vector, from_json};
 use crate::{Error, Result};
 
 /// The bare block cipher, which is applied to each block and has no keystream.
 const AES_BLOCK: &str = "aes-128";
 
-/// One known answer. Fields that describe its origin are ignored.
 #[derive(Deserialize)]
-pub struct Vector {
+pub struct BitVector {
     cipher: String,
     #[serde(with = "hex")]
     key: Vec<u8>,
@@ -29,19 +28,10 @@ pub struct Vector {
     bits: Option<usize>,
 }
 
-impl Vector {
-    /// Reads one line, and refuses one that no cipher here could check.
-    pub fn parse(line: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Named {
-            cipher: String,
-        }
-        let malformed =
-            |error: serde_json::Error| Error::Invalid(format!("not a known-answer vector: {error}"));
-        // The name comes first, since the lines of other ciphers have other fields.
-        let name = serde_json::from_str::<Named>(line).map_err(malformed)?.cipher;
-        let cipher: Option<Cipher> = (name != AES_BLOCK).then(|| registry::cipher(&name)).transpose()?;
-        let vector: Self = serde_json::from_str(line).map_err(malformed)?;
+impl BitVector {
+    pub(super) fn parse(line: &str, name: &str) -> Result<Self> {
+        let cipher: Option<Cipher> = (name != AES_BLOCK).then(|| registry::cipher(name)).transpose()?;
+        let vector: Self = from_json(line)?;
         let fault = match cipher {
             _ if !vector.ad.is_empty() => "takes no associated data",
             _ if vector.plaintext.len() != vector.ciphertext.len() => {
@@ -93,16 +83,8 @@ impl Vector {
     }
 }
 
-/// Tells whether a vector passes.
-pub type Checker = Box<dyn FnMut(&Vector) -> Result<bool>>;
-
-/// The checker for a backend; an encrypted one draws its keys once.
-pub fn checker(backend: &str) -> Result<Checker> {
-    if backend == CLEAR { Ok(Box::new(in_the_clear)) } else { (backends::find(backend, &[CLEAR])?.checker)() }
-}
-
 /// Checks the circuit and the client's own encryption.
-fn in_the_clear(vector: &Vector) -> Result<bool> {
+pub(super) fn in_the_clear(vector: &BitVector) -> Result<bool> {
     let (output, expected) = vector.evaluate(&mut Clear::default(), &vector.key_bits()?)?;
     if vector.cipher == AES_BLOCK {
         return Ok(output == expected);
@@ -116,6 +98,9 @@ pub(crate) fn encrypted<B: Backend>() -> Result<Checker> {
     let (client, backend) = B::generate()?;
     let mut circuit = Circuit::new(backend);
     Ok(Box::new(move |vector| {
+        let Vector::Bits(vector) = vector else {
+            return Err(Error::Invalid("Pasta runs only on bfv and bfv-packed".into()));
+        };
         let key = vector.key_bits()?;
         let key = circuit.engine().receive(
             &B::encrypt(&client, &key, Packing::Compact)?,

@@ -1,0 +1,62 @@
+//! Known-answer tests from JSON Lines, in the clear or under encryption.
+
+mod bits;
+mod words;
+
+use cipherlift_protocols::registry;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::backends::{self, CLEAR};
+use crate::{Error, Result};
+pub(crate) use bits::encrypted;
+
+/// One known answer. Fields that describe its origin are ignored.
+pub enum Vector {
+    /// Of a cipher on bits.
+    Bits(bits::BitVector),
+    /// Of a cipher on words of the field.
+    Words(words::WordVector),
+}
+
+impl Vector {
+    /// Reads one line, and refuses one that no cipher here could check.
+    pub fn parse(line: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Named {
+            cipher: String,
+        }
+        // The name comes first, since the lines of other ciphers have other fields.
+        let name = from_json::<Named>(line)?.cipher;
+        if registry::pasta(&name).is_ok() {
+            words::WordVector::parse(line).map(Self::Words)
+        } else {
+            bits::BitVector::parse(line, &name).map(Self::Bits)
+        }
+    }
+}
+
+/// Tells whether a vector passes.
+pub type Checker = Box<dyn FnMut(&Vector) -> Result<bool>>;
+
+/// The checker for a backend.
+pub fn checker(backend: &str) -> Result<Checker> {
+    if backend == CLEAR {
+        return Ok(Box::new(|vector| match vector {
+            Vector::Bits(vector) => bits::in_the_clear(vector),
+            Vector::Words(vector) => vector.passes_in_the_clear(),
+        }));
+    }
+    if let Some(layout) = backends::bfv_layout(backend) {
+        return Ok(Box::new(move |vector| match vector {
+            Vector::Bits(_) => Err(Error::Invalid("BFV runs only Pasta".into())),
+            Vector::Words(vector) => vector.passes_encrypted(layout),
+        }));
+    }
+    let [(sliced, _), (packed, _)] = backends::BFV;
+    (backends::find(backend, &[sliced, packed, CLEAR])?.checker)()
+}
+
+fn from_json<T: DeserializeOwned>(line: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(|error| Error::Invalid(format!("not a known-answer vector: {error}")))
+}
