@@ -1,6 +1,7 @@
 //! The jobs, as `cipherlift experiment` reads them from JSON; `docs/experiments.md` describes them.
 
 use cipherlift_circuit::Packing;
+use cipherlift_protocols::psi::Transport;
 use cipherlift_workloads::threshold::Method;
 use serde::{Deserialize, Serialize};
 
@@ -106,6 +107,8 @@ pub struct PsiJob {
     pub threshold: usize,
     pub size: usize,
     pub seed: u64,
+    #[serde(default)]
+    pub transport: Transport,
 }
 
 impl Job {

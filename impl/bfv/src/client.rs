@@ -1,12 +1,13 @@
 //! The holder of the secret key.
 
-use cipherlift_circuit::{PRIME, Result, field_mul};
-use fhe::bfv::{Encoding, EvaluationKeyBuilder, Plaintext, PublicKey, RelinearizationKey, SecretKey};
-use fhe_traits::{DeserializeParametrized, FheDecoder, FheDecrypter, FheEncoder, FheEncrypter, Serialize};
+use cipherlift_circuit::Result;
+use fhe::bfv::{Encoding, EvaluationKeyBuilder, PublicKey, RelinearizationKey, SecretKey};
+use fhe_traits::{DeserializeParametrized, FheDecoder, FheDecrypter, Serialize};
 use zeroize::Zeroizing;
 
 use crate::parameters::Ring;
-use crate::{Ciphertext, Parameters, Server, refused};
+use crate::sender::Key;
+use crate::{Ciphertext, Parameters, Sender, Server, refused};
 
 /// What a server's key must allow, beyond multiplying under the whole modulus.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +20,28 @@ pub struct Needs {
     pub expansion: usize,
 }
 
-/// Encrypts and decrypts. Its randomness comes from the operating system, through rand's CSPRNG.
+impl Needs {
+    /// The size of the server's key, without its framing.
+    pub fn key_bytes(&self, parameters: Parameters) -> usize {
+        // A key that switches holds a seeded ciphertext for each prime.
+        let switching = |primes| primes * Parameters { primes, ..parameters }.ciphertext_bytes();
+        let moves = self.expansion.next_power_of_two().ilog2() as usize
+            + self.rotations.len()
+            + usize::from(!self.rotations.is_empty());
+        parameters.ciphertext_bytes()
+            + moves * switching(parameters.primes)
+            + self.levels(parameters).into_iter().map(switching).sum::<usize>()
+    }
+
+    /// The numbers of primes under which the server multiplies, from the most down.
+    fn levels(&self, parameters: Parameters) -> Vec<usize> {
+        let mut levels = [&[parameters.primes], &self.schedule[..]].concat();
+        levels.dedup();
+        levels
+    }
+}
+
+/// Decrypts, and makes the other keys. Its randomness comes from the operating system, through rand's CSPRNG.
 pub struct Client {
     ring: Ring,
     key: SecretKey,
@@ -39,8 +61,6 @@ impl Client {
             builder.build(&mut fhe_rand::rng())
         };
         let keys = (PublicKey::new(&key, &mut fhe_rand::rng()), permutations().map_err(refused)?);
-        let mut levels = [&[parameters.primes], &needs.schedule[..]].concat();
-        levels.dedup();
         let relinearisation = |primes: usize| {
             let level = ring.level(primes)?;
             Ok((
@@ -48,7 +68,7 @@ impl Client {
                 RelinearizationKey::new_leveled(&key, level, level, &mut fhe_rand::rng()).map_err(refused)?,
             ))
         };
-        let levels = levels.into_iter().map(relinearisation).collect::<Result<_>>()?;
+        let levels = needs.levels(parameters).into_iter().map(relinearisation).collect::<Result<_>>()?;
         let server = Server::new(parameters, ring.clone(), needs.schedule.clone(), keys, levels)?;
         Ok((Self { ring, key }, server))
     }
@@ -64,30 +84,17 @@ impl Client {
         Ok(Self { key: SecretKey::from_bytes(bytes, &ring.0).map_err(refused)?, ring })
     }
 
-    /// Encrypts one vector into what [`Server::receive`] takes.
-    pub fn encrypt(&self, slots: &[u32]) -> Result<Vec<u8>> {
-        self.encrypt_plaintext(&self.ring.encode(slots, self.ring.0.moduli().len())?)
+    /// A public key, for [`Sender::from_public_key`].
+    pub fn public_key(&self) -> Vec<u8> {
+        PublicKey::new(&self.key, &mut fhe_rand::rng()).to_bytes()
     }
 
-    /// Encrypts words as coefficients, for [`Server::expand`].
-    pub fn encrypt_for_expansion(&self, words: &[u32]) -> Result<Vec<u8>> {
-        // Each step of the expansion doubles them.
-        let steps = words.len().next_power_of_two().ilog2();
-        let halved =
-            |&word: &u32| u64::from((0..steps).fold(word, |word, _| field_mul(word, PRIME.div_ceil(2))));
-        let coefficients = Zeroizing::new(words.iter().map(halved).collect::<Vec<_>>());
-        self.encrypt_plaintext(
-            &Plaintext::try_encode(&coefficients[..], Encoding::poly(), &self.ring.0).map_err(refused)?,
-        )
+    /// Encrypts under the secret key.
+    pub fn sender(&self) -> Sender {
+        Sender { ring: self.ring.clone(), key: Key::Secret(self.key.clone()) }
     }
 
-    fn encrypt_plaintext(&self, plaintext: &Plaintext) -> Result<Vec<u8>> {
-        let ciphertext: Ciphertext =
-            self.key.try_encrypt(plaintext, &mut fhe_rand::rng()).map_err(refused)?;
-        Ok(ciphertext.to_bytes())
-    }
-
-    /// Decrypts what [`Server::reply`] returned.
+    /// Decrypts what [`Server::reply`] or [`Server::store`] returned.
     pub fn decrypt(&self, reply: &[u8]) -> Result<Vec<u32>> {
         self.decrypt_value(&self.ring.read(reply, 1)?)
     }

@@ -7,12 +7,14 @@ mod combine;
 mod level;
 mod noise;
 mod parameters;
+mod sender;
 mod server;
 
 pub use client::{Client, Needs};
 pub use fhe::bfv::Ciphertext;
-pub use noise::{NoiseModel, Operations};
+pub use noise::{NoiseModel, Work};
 pub use parameters::{DEGREES, Parameters};
+pub use sender::Sender;
 pub use server::Server;
 
 use cipherlift_circuit::Error;

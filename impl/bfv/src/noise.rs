@@ -16,41 +16,45 @@ const STATISTICAL_BITS: f64 = 40.0;
 /// A prime is dropped only if this much noise remains. Less would soon drown in that of a key switch.
 const LOWERED_DEVIATION: f64 = 65_536.0;
 
-/// How often a circuit used each costly operation.
+/// A circuit's use of each costly operation, weighted by the size of its ciphertexts.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Operations {
-    /// Calls of [`FieldVec::factor`].
-    pub factors: usize,
-    /// Calls of [`FieldVec::dot`].
-    pub dots: usize,
-    /// The pairs in them.
-    pub products: usize,
-    /// Products in [`FieldVec::combine`].
-    pub scalings: usize,
+pub struct Work {
+    /// In [`FieldVec::factor`].
+    pub factors: f64,
+    /// In [`FieldVec::dot`], for its first pair.
+    pub dots: f64,
+    /// For its further pairs.
+    pub products: f64,
+    /// For the products in [`FieldVec::combine`].
+    pub scalings: f64,
 }
 
-/// Tracks noise, and counts operations, for one parameter set.
+impl Work {
+    /// The weight of one operation of each kind.
+    pub fn of_one_each(parameters: Parameters) -> Self {
+        let linear = (parameters.degree * parameters.primes) as f64;
+        // Changing the modulus meets every pair of primes, and costs as much as the transforms near six.
+        let quadratic = linear * (parameters.primes + 6) as f64;
+        Self { factors: quadratic, dots: quadratic, products: linear, scalings: linear }
+    }
+}
+
+/// Tracks noise, and counts work, for one parameter set.
 pub struct NoiseModel {
     parameters: Parameters,
-    operations: Mutex<Operations>,
-    /// Absent if every prime is kept.
-    schedule: Option<Mutex<Vec<usize>>>,
+    work: Mutex<Work>,
+    schedule: Mutex<Vec<usize>>,
 }
 
 impl NoiseModel {
     /// The model of these parameters.
     pub fn new(parameters: Parameters) -> Self {
-        Self { parameters, operations: Mutex::default(), schedule: None }
-    }
-
-    /// The same, but [`FieldVec::lower`] drops the primes that the noise has made useless.
-    pub fn lowering(parameters: Parameters) -> Self {
-        Self { schedule: Some(Mutex::default()), ..Self::new(parameters) }
+        Self { parameters, work: Mutex::default(), schedule: Mutex::default() }
     }
 
     /// The primes kept at each stage so far.
     pub fn schedule(&self) -> Vec<usize> {
-        self.schedule.as_ref().map_or(Vec::new(), |schedule| lock(schedule).clone())
+        lock(&self.schedule).clone()
     }
 
     /// The parameters with only the primes that are left.
@@ -81,9 +85,9 @@ impl NoiseModel {
         self.spare_bits(deviation) >= STATISTICAL_BITS + ((replies * self.parameters.degree) as f64).log2()
     }
 
-    /// The operations so far.
-    pub fn operations(&self) -> Operations {
-        *lock(&self.operations)
+    /// The work so far.
+    pub fn work(&self) -> Work {
+        *lock(&self.work)
     }
 
     /// Switching keys multiplies each residue by an error of the key.
@@ -92,8 +96,8 @@ impl NoiseModel {
         2f64.powi(self.parameters.prime_bits as i32) * (terms / 3.0).sqrt()
     }
 
-    fn count(&self, update: impl FnOnce(&mut Operations)) {
-        update(&mut lock(&self.operations));
+    fn count(&self, update: impl FnOnce(&mut Work, Work)) {
+        update(&mut lock(&self.work), Work::of_one_each(self.current()));
     }
 }
 
@@ -125,7 +129,7 @@ impl FieldVec for NoiseModel {
     /// Public vectors encode to centred coefficients that look uniform and independent. Noise that
     /// peaks at one frequency meets only that frequency of theirs, which the doubling covers.
     fn combine(&self, values: &[f64], rows: &[Vec<Vec<u32>>]) -> Result<Vec<f64>> {
-        self.count(|operations| operations.scalings += values.len() * rows.len());
+        self.count(|work, one| work.scalings += one.scalings * (values.len() * rows.len()) as f64);
         let growth = 2.0 * f64::from(PRIME) * (self.parameters.degree as f64 / 12.0).sqrt();
         Ok(vec![growth * values.iter().copied().fold(0.0, f64::hypot); rows.len()])
     }
@@ -138,8 +142,8 @@ impl FieldVec for NoiseModel {
         self.rotate(value, 0)
     }
 
+    /// Drops the primes that the noise has made useless.
     fn lower(&self, values: &mut [f64], _: usize) -> Result<()> {
-        let Some(schedule) = &self.schedule else { return Ok(()) };
         let Parameters { degree, mut primes, prime_bits } = self.current();
         let (prime, rounding) = (2f64.powi(prime_bits as i32), ((degree * VARIANCE) as f64 / 12.0).sqrt());
         // Relinearising needs two primes.
@@ -147,19 +151,19 @@ impl FieldVec for NoiseModel {
             values.iter_mut().for_each(|value| *value = *value / prime + rounding);
             primes -= 1;
         }
-        lock(schedule).push(primes);
+        lock(&self.schedule).push(primes);
         Ok(())
     }
 
     fn factor(&self, value: &f64) -> Result<f64> {
-        self.count(|operations| operations.factors += 1);
+        self.count(|work, one| work.factors += one.factors);
         Ok(*value)
     }
 
     fn dot(&self, pairs: &[(&f64, &f64)]) -> Result<f64> {
-        self.count(|operations| {
-            operations.dots += 1;
-            operations.products += pairs.len();
+        self.count(|work, one| {
+            work.dots += one.dots;
+            work.products += one.products * pairs.len().saturating_sub(1) as f64;
         });
         let (degree, variance) = (self.parameters.degree as f64, VARIANCE as f64);
         // Each factor's noise meets the other's multiple of the modulus, a mask times the secret.

@@ -58,6 +58,12 @@ impl Parameters {
         self.degree * self.primes * self.prime_bits / 8
     }
 
+    /// Roughly the memory of fhe's tables, which it repeats for every prefix of every modulus.
+    pub fn table_bytes(&self) -> usize {
+        let transforms: usize = (1..=self.primes).map(|primes| 3 * primes * (primes + 1)).sum();
+        transforms * self.degree * 8 * size_of::<u64>()
+    }
+
     /// The largest k for which noise of 2^k takes at most half of what decryption tolerates.
     pub(crate) fn flooding_bits(&self) -> usize {
         // The primes lie just below a power of two, and the field just above one.

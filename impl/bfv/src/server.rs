@@ -77,12 +77,12 @@ impl Server {
         Self::new(parameters, ring, schedule, keys, levels)
     }
 
-    /// Takes in what [`Client::encrypt`](crate::Client::encrypt) returned.
+    /// Takes in what [`Sender::encrypt`](crate::Sender::encrypt) returned.
     pub fn receive(&self, bytes: &[u8]) -> Result<Ciphertext> {
         self.ring.read(bytes, self.levels[0].parameters.primes)
     }
 
-    /// One vector for each word of [`Client::encrypt_for_expansion`](crate::Client::encrypt_for_expansion),
+    /// One vector for each word of [`Sender::encrypt_for_expansion`](crate::Sender::encrypt_for_expansion),
     /// with that word in every slot.
     pub fn expand(&self, value: &Ciphertext, count: usize) -> Result<Vec<Ciphertext>> {
         self.permutations.expands(value, count).map_err(refused)
@@ -97,8 +97,13 @@ impl Server {
         let zero: Ciphertext = self.public.try_encrypt(&zero, &mut fhe_rand::rng()).map_err(refused)?;
         let mut reply = value + &zero;
         reply[0] += &self.level_of(value)?.flood()?;
-        self.keep(&mut reply, 1)?;
-        Ok(reply.to_bytes())
+        self.store(reply)
+    }
+
+    /// A value with one prime, which is enough to decrypt it and too little to compute on.
+    pub fn store(&self, mut value: Ciphertext) -> Result<Vec<u8>> {
+        self.keep(&mut value, 1)?;
+        Ok(value.to_bytes())
     }
 
     fn level_of(&self, value: &Ciphertext) -> Result<&Level> {
@@ -197,7 +202,7 @@ mod tests {
             Client::generate(Parameters { degree: 8192, primes: 3, prime_bits: 60 }, &Needs::default())
                 .unwrap();
         let slots = vec![7; 8192];
-        let mut value = server.receive(&client.encrypt(&slots).unwrap()).unwrap();
+        let mut value = server.receive(&client.sender().encrypt(&slots).unwrap()).unwrap();
         assert_ne!(server.reply(&value).unwrap(), server.reply(&value).unwrap());
         assert_eq!(client.decrypt(&server.reply(&value).unwrap()).unwrap(), slots);
         let noise = server.levels[0].flood().unwrap();

@@ -35,7 +35,7 @@ fn results_are_right_and_the_noise_model_is_a_close_upper_bound() {
         let client = Client::from_bytes(parameters, &client.to_bytes()).unwrap();
 
         let encrypted =
-            inputs.each_ref().map(|slots| server.receive(&client.encrypt(slots).unwrap()).unwrap());
+            inputs.each_ref().map(|slots| server.receive(&client.sender().encrypt(slots).unwrap()).unwrap());
         let mut value = circuit(&server, encrypted, &public, depth);
         let mut expected = circuit(&ClearField(parameters.degree), inputs, &public, depth);
         let model = NoiseModel::new(parameters);
@@ -71,7 +71,7 @@ fn only_secure_parameters_are_chosen_or_built() {
 fn ciphertexts_of_the_wrong_shape_are_refused() {
     let (client, server) =
         Client::generate(Parameters { degree: 4096, primes: 2, prime_bits: 50 }, &Needs::default()).unwrap();
-    let upload = client.encrypt(&[1]).unwrap();
+    let upload = client.sender().encrypt(&[1]).unwrap();
     let reply = server.reply(&server.receive(&upload).unwrap()).unwrap();
     assert!(
         server.receive(&reply).is_err()

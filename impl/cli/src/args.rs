@@ -26,13 +26,16 @@ pub enum Command {
         /// The folder for the keys; it must not hold any yet
         #[arg(long, short, value_name = "FOLDER")]
         out: PathBuf,
-        /// A cipher that the keys must serve; one set of keys serves all that `seal` offers
+        /// tfhe serves the ciphers on bits, and bfv serves Pasta
+        #[arg(long, default_value = "tfhe", value_parser = ["tfhe", "tuned", "bfv"])]
+        backend: String,
+        /// A cipher that the keys must serve [default: all of the backend's]
         #[arg(long)]
         cipher: Vec<String>,
     },
     /// Client: encrypt a file under a fresh symmetric key, and that key under FHE
     Seal {
-        #[arg(long, help = format!("One of {}; none of them authenticates", sealing_ciphers().join(", ")))]
+        #[arg(long, help = format!("One of {}, or with BFV keys pasta-3 or pasta-4; none of them authenticates", sealing_ciphers().join(", ")))]
         cipher: String,
         /// public.key
         #[arg(long, value_name = "KEY")]
@@ -80,7 +83,7 @@ pub enum Command {
     },
     /// Time a cipher on a backend and print JSON records
     Bench {
-        /// A cipher that `seal` offers, trivium, pasta-3 or pasta-4
+        /// A cipher that `seal` offers, or trivium
         #[arg(long)]
         cipher: String,
         /// tuned, tfhe-rs, boolean, shortint or clear; for Pasta, bfv or bfv-packed
@@ -93,7 +96,7 @@ pub enum Command {
         #[arg(long)]
         simd: Option<String>,
         /// whole or sampled [default: sampled for boolean and shortint, else whole]
-        #[arg(long, value_parser = parse_timing)]
+        #[arg(long, value_parser = by_name::<Timing>)]
         timing: Option<Timing>,
     },
     /// Run one job of the paper's experiments and print JSON records
@@ -161,6 +164,7 @@ pub enum Vote {
     },
 }
 
-fn parse_timing(name: &str) -> Result<Timing, serde_json::Error> {
+/// Reads an option as jobs and files spell it.
+pub fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(name.into())
 }

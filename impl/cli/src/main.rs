@@ -1,6 +1,7 @@
 //! The `cipherlift` program: arguments, progress and output.
 
 mod args;
+mod files;
 mod output;
 mod progress;
 mod psi;
@@ -10,9 +11,7 @@ use std::process::ExitCode;
 
 use cipherlift_bench::{CipherJob, Job};
 use cipherlift_formats::ballots::Ballots;
-use cipherlift_protocols::{
-    Keys, PublicKey, SecretKey, Server, ServerKey, inspect, lifted, registry, sealed, vote,
-};
+use cipherlift_protocols::{PublicKey, SecretKey, Server, ServerKey, inspect, vote};
 use clap::Parser;
 
 use args::{Arguments, Command, Vote};
@@ -29,26 +28,10 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
     // Zero threads means rayon's default.
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
     match arguments.command {
-        Command::Keygen { out, cipher } => {
-            cipher.iter().try_for_each(|name| registry::check_sealing_cipher(name))?;
-            let keys = Keys::generate()?;
-            keys.save(&out)?;
-            note(format_args!(
-                "wrote secret.key, public.key and server.key to {}; key id {}",
-                out.display(),
-                keys.id()
-            ));
-        }
-        Command::Seal { cipher, public_key, files } => {
-            sealed::seal(&PublicKey::open(&public_key)?, &cipher, &files.file, &files.output)?;
-        }
-        Command::Lift { server_key, files } => {
-            let mut server = Server::new(&ServerKey::open(&server_key)?);
-            sealed::lift(&mut server, &files.file, &files.output, progress::lift_reporter())?;
-        }
-        Command::Decrypt { secret_key, files } => {
-            lifted::decrypt(&SecretKey::open(&secret_key)?, &files.file, &files.output)?
-        }
+        Command::Keygen { out, backend, cipher } => files::keygen(&out, &backend, &cipher)?,
+        Command::Seal { cipher, public_key, files } => files::seal(&public_key, &cipher, &files)?,
+        Command::Lift { server_key, files } => files::lift(&server_key, &files)?,
+        Command::Decrypt { secret_key, files } => files::decrypt(&secret_key, &files)?,
         Command::Inspect { file } => {
             print_lines(inspect(&file)?.iter().map(|(label, value)| format!("{label}: {value}")))?
         }

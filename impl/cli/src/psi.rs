@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use cipherlift_formats::items::{Items, Place};
-use cipherlift_protocols::psi::{self, Estimate, MAX_ITEMS, PartyKey, Plan, ServerKey};
+use cipherlift_protocols::psi::{self, Estimate, MAX_ITEMS, PartyKey, Plan, ServerKey, Speed, Transport};
 use clap::{Args, Subcommand};
 
-use crate::args::Files;
+use crate::args::{Files, by_name};
 use crate::output::{Failure, note, print_lines};
 use crate::progress::{duration, step_reporter};
 
@@ -17,6 +17,9 @@ pub enum Psi {
         /// The lists that must hold an item
         #[arg(long, value_name = "T")]
         threshold: usize,
+        /// direct, or pasta for a smaller upload and a much slower server
+        #[arg(long, default_value = "direct", value_parser = by_name::<Transport>)]
+        transport: Transport,
         /// One list for each party: addresses, CIDR blocks, domains, hashes or text
         #[arg(required = true)]
         lists: Vec<PathBuf>,
@@ -34,6 +37,9 @@ pub enum Psi {
         /// The most items in any list, with its blocks expanded
         #[arg(long, value_name = "S")]
         max_items: usize,
+        /// direct, or pasta for a smaller upload and a much slower server
+        #[arg(long, default_value = "direct", value_parser = by_name::<Transport>)]
+        transport: Transport,
         /// The folder for the keys; it must not hold any yet
         #[arg(long, short, value_name = "FOLDER")]
         out: PathBuf,
@@ -87,29 +93,20 @@ pub struct PlaceOptions {
 
 pub fn run(step: Psi) -> Result<(), Failure> {
     match step {
-        Psi::Run { threshold, lists, place } => {
+        Psi::Run { threshold, transport, lists, place } => {
             let lists: Vec<Vec<String>> =
                 lists.iter().map(|path| read(path, &place, MAX_ITEMS)).collect::<Result<_, _>>()?;
-            print_lines(psi::run(&lists, threshold, step_reporter("batches"))?.1)
+            print_lines(psi::run(&lists, threshold, transport, step_reporter("batches"))?.1)
         }
-        Psi::Plan { parties, threshold, max_items, out } => {
-            let plan = Plan::new(parties, threshold, max_items)?;
-            let (party_key, server_key) = psi::generate(plan)?;
-            let estimate = Estimate::of(&party_key, &server_key)?;
+        Psi::Plan { parties, threshold, max_items, transport, out } => {
+            let (party_key, server_key) =
+                psi::generate(Plan::new(parties, threshold, max_items, transport)?)?;
             psi::save(&party_key, &server_key, &out)?;
-            let megabytes = |bytes: usize| format!("{:.1} MB", bytes as f64 / 1e6);
-            print_lines([
-                format!("parameters: {}", plan.parameters),
-                format!("upload from each party: {}", megabytes(plan.upload_bytes())),
-                format!("reply to each party: {}", megabytes(plan.reply_bytes())),
-                format!("server key, sent once: {}", megabytes(estimate.key_bytes)),
-                format!("server time on one thread, extrapolated: {}", duration(estimate.seconds)),
-                format!("server memory for ciphertexts, extrapolated: {}", megabytes(estimate.working_bytes)),
-                format!(
-                    "chance of a false result for an item: at most 2^{:.0}",
-                    estimate.false_positive_chance.log2().ceil()
-                ),
-            ])
+            let speed = Speed::measure(&party_key, &server_key)?;
+            print_lines([format!("keys for: {}", name(transport))])?;
+            [Transport::Direct, Transport::Pasta]
+                .into_iter()
+                .try_for_each(|each| print_costs(&Plan::new(parties, threshold, max_items, each)?, speed))
         }
         Psi::Seal { secret_key, files, place } => {
             let key = PartyKey::open(&secret_key)?;
@@ -126,6 +123,28 @@ pub fn run(step: Psi) -> Result<(), Failure> {
             print_lines(psi::reveal(&key, &read(&list, &place, key.plan.max_items)?, &reply)?)
         }
     }
+}
+
+fn name(transport: Transport) -> String {
+    format!("{transport:?}").to_lowercase()
+}
+
+fn print_costs(plan: &Plan, speed: Speed) -> Result<(), Failure> {
+    let estimate = Estimate::of(plan, speed)?;
+    let megabytes = |bytes: usize| format!("{:.1} MB", bytes as f64 / 1e6);
+    let lines = [
+        format!("parameters: {}", plan.parameters),
+        format!("upload from each party: {}", megabytes(plan.upload_bytes())),
+        format!("reply to each party: {}", megabytes(plan.reply_bytes())),
+        format!("server key, sent once: {}", megabytes(estimate.key_bytes)),
+        format!("server time on one thread, extrapolated: {}", duration(estimate.seconds)),
+        format!("server memory, extrapolated: {:.1} GB", estimate.memory_bytes as f64 / 1e9),
+        format!(
+            "chance of a false result for an item: at most 2^{:.0}",
+            estimate.false_positive_chance.log2().ceil()
+        ),
+    ];
+    print_lines(lines.map(|line| format!("{}: {line}", name(plan.transport))))
 }
 
 fn read(path: &Path, options: &PlaceOptions, limit: usize) -> Result<Vec<String>, Failure> {

@@ -21,14 +21,14 @@ impl Writer {
     }
 
     /// Adds a whole section.
-    pub fn section(&mut self, name: &'static str, content: &[u8]) -> Result<()> {
+    pub fn section(&mut self, name: &str, content: &[u8]) -> Result<()> {
         let mut section = self.stream(name)?;
         section.write(content)?;
         section.finish()
     }
 
     /// Starts a section whose length is not yet known.
-    pub fn stream(&mut self, name: &'static str) -> Result<SectionWriter<'_>> {
+    pub fn stream(&mut self, name: &str) -> Result<SectionWriter<'_>> {
         self.file.write(&[name.len() as u8])?;
         self.file.write(name.as_bytes())?;
         let length_at = self.file.seek(SeekFrom::Current(0))?;

@@ -10,8 +10,8 @@ use crate::error::damaged;
 use crate::{PublicKey, Result, registry};
 
 pub(crate) const CIPHER: &str = "cipher";
-const NONCE: &str = "nonce";
-const KEY: &str = "key";
+pub(crate) const NONCE: &str = "nonce";
+pub(crate) const KEY: &str = "key";
 /// The section that follows the envelope.
 pub(crate) const MESSAGE: &str = "message";
 

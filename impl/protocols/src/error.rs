@@ -49,6 +49,16 @@ pub enum Error {
         /// Its claimed security.
         security_bits: u32,
     },
+    /// A key does not serve a cipher.
+    #[error("{}: these keys do not serve {cipher}; make some with: cipherlift keygen --backend {backend} --cipher {cipher} --out FOLDER", path.display())]
+    WrongBackend {
+        /// The key.
+        path: PathBuf,
+        /// The cipher.
+        cipher: String,
+        /// The backend that it needs.
+        backend: &'static str,
+    },
     /// The output would replace an input.
     #[error("{}: the output would replace its own input; choose another path", .0.display())]
     OutputIsInput(PathBuf),
@@ -68,7 +78,7 @@ pub enum Error {
         /// The uploads.
         given: usize,
     },
-    /// A list does not fit the plan's bins, which happens to about one plan in 65,000.
+    /// A list does not fit the plan's bins, which happens to about one list in 65,000.
     #[error(
         "by chance this list does not fit the plan's bins; make a new plan, and have every party seal again"
     )]

@@ -12,16 +12,19 @@ pub(crate) fn header(kind: Kind, key_id: KeyId) -> Header {
 }
 
 pub(crate) fn open_known(path: &Path, kind: Kind) -> Result<Reader> {
-    let reader = Reader::open(path, Some(kind))?;
+    check_parameters(Reader::open(path, Some(kind))?)
+}
+
+fn check_parameters(reader: Reader) -> Result<Reader> {
     match &reader.header().parameters {
         name if name == PARAMETER_SET => Ok(reader),
-        name => Err(Error::UnknownParameters { path: path.into(), name: name.clone() }),
+        name => Err(Error::UnknownParameters { path: reader.path().into(), name: name.clone() }),
     }
 }
 
 /// Opens a file of this kind that belongs to the keys with id `given`.
 pub(crate) fn open_for(path: &Path, kind: Kind, given: KeyId) -> Result<Reader> {
-    check_key(open_known(path, kind)?, given)
+    check_parameters(check_key(Reader::open(path, Some(kind))?, given)?)
 }
 
 pub(crate) fn check_key(reader: Reader, given: KeyId) -> Result<Reader> {

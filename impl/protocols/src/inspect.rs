@@ -5,7 +5,7 @@ use std::path::Path;
 use cipherlift_formats::{FORMAT_VERSION, Kind, Reader};
 
 use crate::envelope::{CIPHER, MESSAGE, cipher_name};
-use crate::{Result, lifted};
+use crate::{Result, lifted, words};
 
 /// Verifies every checksum of a file and describes it as pairs of a label and a value.
 pub fn inspect(path: &Path) -> Result<Vec<(String, String)>> {
@@ -19,11 +19,15 @@ pub fn inspect(path: &Path) -> Result<Vec<(String, String)>> {
     ];
     let sections: Vec<(String, u64)> =
         reader.sections().map(|(name, size)| (name.to_owned(), size)).collect();
+    let is_words = sections.iter().any(|(name, _)| name == words::LENGTH);
     for (name, size) in &sections {
         reader.stream(name)?;
         match (header.kind, name.as_str()) {
             (_, CIPHER) => facts.push(("cipher".into(), cipher_name(&mut reader)?)),
-            (Kind::Sealed, MESSAGE) => facts.push(("plaintext".into(), format!("{size} bytes"))),
+            (_, words::LENGTH) => {
+                facts.push(("plaintext".into(), format!("{} bytes", words::read_length(&mut reader)?)))
+            }
+            (Kind::Sealed, MESSAGE) if !is_words => facts.push(("plaintext".into(), format!("{size} bytes"))),
             (Kind::Lifted, lifted::BITS) => {
                 facts.push(("plaintext".into(), format!("{} bytes", size / lifted::BYTES_PER_BYTE as u64)))
             }

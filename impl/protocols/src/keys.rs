@@ -13,7 +13,7 @@ use crate::files::{header, open_known, prepare_key_folder};
 
 /// The section of each key file that holds the key for bit circuits.
 const SECTION: &str = "bits";
-const FILES: [(&str, Kind); 3] =
+pub(crate) const FILES: [(&str, Kind); 3] =
     [("secret.key", Kind::SecretKey), ("public.key", Kind::PublicKey), ("server.key", Kind::ServerKey)];
 
 /// Decrypts. It belongs to the data's owner alone.

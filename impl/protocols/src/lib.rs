@@ -16,6 +16,7 @@
 mod envelope;
 mod error;
 mod files;
+mod frames;
 mod inspect;
 mod keys;
 pub mod lifted;
@@ -24,6 +25,7 @@ pub mod psi;
 pub mod registry;
 pub mod sealed;
 pub mod vote;
+pub mod words;
 
 pub use error::{Error, Result};
 pub use files::check_distinct;

@@ -1,13 +1,13 @@
 //! Pasta on BFV: the parameters, the key's upload and the server's evaluation of one batch.
 
-use cipherlift_bfv::{Ciphertext, Client, DEGREES, Needs, NoiseModel, Parameters, Server};
+use cipherlift_bfv::{Ciphertext, Client, DEGREES, Needs, NoiseModel, Parameters, Sender, Server};
 pub use cipherlift_ciphers::{Layout, Pasta};
 use cipherlift_circuit::Error;
 
 use crate::Result;
 
 /// Up to this size, tfhe-ntt transforms a prime with 52-bit multipliers, which is much faster.
-const MAX_PRIME_BITS: usize = 50;
+pub(crate) const MAX_PRIME_BITS: usize = 50;
 
 /// A cipher in a layout, with parameters that carry it.
 #[derive(Clone, Copy, Debug)]
@@ -16,18 +16,14 @@ pub struct Pipeline {
     pub pasta: Pasta,
     /// The layout.
     pub layout: Layout,
-    /// The smallest secure parameters whose result still decrypts.
+    /// The parameters.
     pub parameters: Parameters,
 }
 
 impl Pipeline {
-    /// Chooses the parameters.
+    /// Chooses the smallest secure parameters whose result still decrypts.
     pub fn new(pasta: Pasta, layout: Layout) -> Result<Self> {
-        let carries = |parameters| {
-            Self { pasta, layout, parameters }
-                .model()
-                .is_ok_and(|(model, noise)| model.spare_bits(noise) >= 0.0)
-        };
+        let carries = |parameters| Self { pasta, layout, parameters }.decrypts();
         let parameters =
             DEGREES.into_iter().find_map(|degree| Parameters::smallest(degree, MAX_PRIME_BITS, carries));
         let too_deep =
@@ -35,13 +31,14 @@ impl Pipeline {
         Ok(Self { pasta, layout, parameters: parameters.ok_or_else(too_deep)? })
     }
 
+    pub(crate) fn decrypts(&self) -> bool {
+        self.model().is_ok_and(|(model, noise)| model.spare_bits(noise) >= 0.0)
+    }
+
     /// The model after one batch, and the noise of its result.
-    fn model(&self) -> Result<(NoiseModel, f64)> {
-        let words = 2 * self.pasta.words;
-        // The packed layout keeps every prime, as Transieve's does, so one set of rotation keys serves.
-        let model = if self.layout == Layout::Sliced { NoiseModel::lowering } else { NoiseModel::new }(
-            self.parameters,
-        );
+    pub(crate) fn model(&self) -> Result<(NoiseModel, f64)> {
+        let (model, words) = (NoiseModel::new(self.parameters), 2 * self.pasta.words);
+        // Both layouts switch keys at once, which drowns even a public key's fresh noise.
         let key = if self.layout == Layout::Sliced {
             vec![model.expanded(words); words]
         } else {
@@ -57,23 +54,27 @@ impl Pipeline {
         self.layout.blocks(&self.pasta, self.parameters.degree) * self.pasta.words
     }
 
-    /// Draws keys.
-    pub fn generate(&self) -> Result<(Client, Server)> {
-        let needs = Needs {
+    /// What the server's key must allow.
+    pub(crate) fn needs(&self) -> Result<Needs> {
+        Ok(Needs {
             schedule: self.model()?.0.schedule(),
             rotations: self.layout.rotations(&self.pasta, self.parameters.degree),
             expansion: if self.layout == Layout::Sliced { 2 * self.pasta.words } else { 1 },
-        };
-        Ok(Client::generate(self.parameters, &needs)?)
+        })
+    }
+
+    /// Draws keys.
+    pub fn generate(&self) -> Result<(Client, Server)> {
+        Ok(Client::generate(self.parameters, &self.needs()?)?)
     }
 
     /// The cipher's key as one ciphertext.
-    pub fn encrypt_key(&self, client: &Client, key: &[u32]) -> Result<Vec<u8>> {
+    pub fn encrypt_key(&self, sender: &Sender, key: &[u32]) -> Result<Vec<u8>> {
         self.pasta.check(key, &[])?;
         Ok(match self.layout {
-            Layout::Sliced => client.encrypt_for_expansion(key)?,
+            Layout::Sliced => sender.encrypt_for_expansion(key)?,
             Layout::Packed => {
-                client.encrypt(&self.layout.key_vectors(&self.pasta, self.parameters.degree, key)[0])?
+                sender.encrypt(&self.layout.key_vectors(&self.pasta, self.parameters.degree, key)[0])?
             }
         })
     }

@@ -18,28 +18,43 @@ pub const MAX_MESSAGE_BYTES: u64 = 1 << 30;
 /// Encrypts a file under a fresh key and nonce, and that key under `public`.
 pub fn seal(public: &PublicKey, cipher: &str, input: &Path, output: &Path) -> Result<()> {
     let (envelope, mut stream) = Envelope::draw(public, cipher)?;
-    check_distinct(input, output)?;
-    let file = File::open(input).at(input)?;
-    check_length(input, file.metadata().at(input)?.len())?;
-
+    let plaintext = Plaintext::open(input, output)?;
     let mut writer = Writer::create(output, header(Kind::Sealed, public.id))?;
     envelope.write(&mut writer)?;
     let mut message = writer.stream(MESSAGE)?;
     // This is a whole number of blocks, so only the last chunk, which is short, may split one.
-    let chunk_bytes = 512 * envelope.spec.block_bits;
-    let (mut chunk, mut total) = (Vec::new(), 0);
-    loop {
-        chunk.clear();
-        total += (&file).take(chunk_bytes as u64).read_to_end(&mut chunk).at(input)? as u64;
-        check_length(input, total)?;
-        stream(&mut chunk)?;
-        message.write(&chunk)?;
-        if chunk.len() < chunk_bytes {
-            break;
-        }
-    }
+    plaintext.for_each_chunk(512 * envelope.spec.block_bits, |chunk| {
+        stream(chunk)?;
+        Ok(message.write(chunk)?)
+    })?;
     message.finish()?;
     Ok(writer.commit()?)
+}
+
+/// A file or a pipe that is about to be sealed.
+pub(crate) struct Plaintext<'a>(File, &'a Path);
+
+impl<'a> Plaintext<'a> {
+    pub fn open(input: &'a Path, output: &Path) -> Result<Self> {
+        check_distinct(input, output)?;
+        let file = File::open(input).at(input)?;
+        check_length(input, file.metadata().at(input)?.len())?;
+        Ok(Self(file, input))
+    }
+
+    /// Every chunk but the last has `size` bytes. Returns the total.
+    pub fn for_each_chunk(self, size: usize, mut take: impl FnMut(&mut [u8]) -> Result<()>) -> Result<u64> {
+        let (mut chunk, mut total) = (Vec::new(), 0);
+        loop {
+            chunk.clear();
+            total += (&self.0).take(size as u64).read_to_end(&mut chunk).at(self.1)? as u64;
+            check_length(self.1, total)?;
+            take(&mut chunk)?;
+            if chunk.len() < size {
+                return Ok(total);
+            }
+        }
+    }
 }
 
 /// How far a [`lift`] has come. It is reported before the warm-up, after it and after each block.

@@ -15,7 +15,7 @@ type Reply = Vec<Vec<u32>>;
 
 /// Each party's tables, and its reply to each batch.
 fn run(quorum: Quorum, lists: &[Vec<[u8; 4]>], slots: usize) -> Vec<(Tables, Vec<Reply>)> {
-    let shape = Shape::new(quorum, lists.iter().map(Vec::len).max().unwrap(), slots);
+    let shape = Shape::new(lists.iter().map(Vec::len).max().unwrap(), slots);
     let tables: Vec<Tables> = lists.iter().map(|list| Tables::new(shape, &[1; 32], list).unwrap()).collect();
     let (mut uploads, mut rng): (Vec<_>, _) =
         (tables.iter().map(Tables::upload).collect(), ChaCha8Rng::seed_from_u64(1));

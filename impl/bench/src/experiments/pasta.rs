@@ -25,10 +25,10 @@ pub(crate) fn run(job: &CipherJob, layout: Layout, records: &mut Records) -> Res
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let message: Vec<u32> = (0..words).map(|_| rng.random::<u16>().into()).collect();
     let (key, nonce) = pasta.draw_key_and_nonce()?;
-    let ciphertext = pasta.encrypt(&key, nonce, &message)?;
+    let ciphertext = pasta.encrypt(&key, nonce, 0, &message)?;
 
     let (client, server) = pipeline.generate()?;
-    let upload = pipeline.encrypt_key(&client, &key)?;
+    let upload = pipeline.encrypt_key(&client.sender(), &key)?;
     let (key, warm_up) = Usage::of(|| pipeline.receive_key(&server, &upload));
     let key = key?;
     let (result, stream) = Usage::of(|| pasta.decrypt(&server, layout, key, nonce, 0, &ciphertext));

@@ -43,13 +43,13 @@ impl WordVector {
                 pasta.decrypt(&ClearField(CLEAR_SLOTS), layout, key, self.nonce, first_block, batch)?;
             Ok(layout.words(&pasta, &result).take(batch.len()).collect())
         })?;
-        Ok(packed && pasta.encrypt(&self.key, self.nonce, &self.plaintext)? == self.ciphertext)
+        Ok(packed && pasta.encrypt(&self.key, self.nonce, 0, &self.plaintext)? == self.ciphertext)
     }
 
     pub(super) fn passes_encrypted(&self, layout: Layout) -> Result<bool> {
         let pipeline = Pipeline::new(self.pasta()?, layout)?;
         let (client, server) = pipeline.generate()?;
-        let upload = pipeline.encrypt_key(&client, &self.key)?;
+        let upload = pipeline.encrypt_key(&client.sender(), &self.key)?;
         self.passes_by_batch(pipeline.batch_words() / pipeline.pasta.words, |first_block, batch| {
             let result = pipeline.pasta.decrypt(
                 &server,

@@ -51,12 +51,18 @@ impl Pasta {
     }
 
     /// The client's side, in the clear.
-    pub fn encrypt(&self, key: &[u32], nonce: [u8; 8], message: &[u32]) -> Result<Vec<u32>> {
+    pub fn encrypt(
+        &self,
+        key: &[u32],
+        nonce: [u8; 8],
+        first_block: u64,
+        message: &[u32],
+    ) -> Result<Vec<u32>> {
         self.check(key, message)?;
         let mut ciphertext = Vec::with_capacity(message.len());
         for (index, chunk) in message.chunks(CLIENT_BLOCKS * self.words).enumerate() {
             let field = ClearField(chunk.len().div_ceil(self.words));
-            let (layout, first_block) = (Layout::Sliced, (index * CLIENT_BLOCKS) as u64);
+            let (layout, first_block) = (Layout::Sliced, first_block + (index * CLIENT_BLOCKS) as u64);
             // Decrypting zeros gives the negated keystream.
             let negated = self.decrypt(
                 &field,
@@ -93,15 +99,18 @@ impl Pasta {
             return Err(Error::Invalid(format!("{blocks} blocks of {} do not fit in one batch", self.name)));
         }
         let mut layers = Layers::new(self.words, nonce, first_block, blocks);
-        let mut stages = 0..;
+        // The packed layout keeps its precision, as Transieve's does, so one set of rotation keys serves.
+        let mut stages = 0..if layout == Layout::Sliced { usize::MAX } else { 0 };
+        let mut lower =
+            |state: &mut [F::Value]| stages.next().map_or(Ok(()), |stage| field.lower(state, stage));
         let mut linear = |mut state: Vec<F::Value>| -> Result<_> {
-            field.lower(&mut state, stages.next().unwrap_or_default())?;
+            lower(&mut state)?;
             let halves = placed.affine(state, &layers.next_layer())?;
             let swapped = placed.swap_halves(halves.clone())?;
             let mixed =
                 halves.into_par_iter().zip(swapped).map(|(own, other)| field.sum(&[&own, &own, &other], 0));
             let mut mixed: Vec<F::Value> = mixed.collect::<Result<_>>()?;
-            field.lower(&mut mixed, stages.next().unwrap_or_default())?;
+            lower(&mut mixed)?;
             Ok(mixed)
         };
         let mut state = key;

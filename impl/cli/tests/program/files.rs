@@ -107,3 +107,26 @@ fn a_secret_key_is_never_overwritten() {
     folder.refuses(&format!("{SEAL} plain -o keys/secret.key"), "never overwritten");
     assert!(folder.read("keys/secret.key") == secret);
 }
+
+#[test]
+fn a_file_survives_pasta_on_bfv() {
+    let folder = Folder::new();
+    folder.succeeds("keygen --backend bfv --cipher pasta-3 --out keys");
+    // More than one packed batch, and half a word.
+    round_trip(&folder, "pasta-3", 16_391);
+    assert!(folder.succeeds("inspect lifted").contains("plaintext: 16391 bytes\n"));
+    folder.refuses(&format!("{SEAL} plain -o out"), "keygen --backend tfhe --cipher kreyvium");
+    folder.refuses(
+        "seal --cipher pasta-4 --public-key keys/public.key plain -o out",
+        "keygen --backend bfv --cipher pasta-4",
+    );
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn pasta_lifts_several_sliced_batches() {
+    let folder = Folder::new();
+    folder.succeeds("keygen --backend bfv --out keys");
+    round_trip(&folder, "pasta-4", 1_100_001);
+    round_trip(&folder, "pasta-3", 500_000);
+}

@@ -80,3 +80,14 @@ fn twenty_parties_get_no_item_that_nine_hold() {
         .succeeds(r#"experiment {"experiment":"psi","parties":20,"threshold":10,"size":100,"seed":1}"#);
     assert!(record.contains(r#""near_items":10"#), "{record}");
 }
+
+#[test]
+#[ignore = "takes minutes"]
+fn pasta_carries_the_same_result() {
+    let folder = Folder::new();
+    write_lists(&folder);
+    assert_eq!(
+        folder.succeeds("psi run --transport pasta --threshold 2 a.txt c.txt"),
+        "10.0.0.3\nevil.example\n"
+    );
+}

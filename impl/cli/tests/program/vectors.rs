@@ -111,3 +111,51 @@ fn a_line_that_cannot_be_checked_is_bad_input() {
         folder.refuses("vectors bad.jsonl", cause);
     }
 }
+
+/// The key, the plaintext and the ciphertext of two blocks.
+const PASTA_4: [&[u32]; 3] = [
+    &[
+        61383, 27451, 53538, 11361, 3651, 9513, 53831, 10466, 17793, 39444, 52886, 87, 33421, 10165, 4648,
+        59553, 19232, 23222, 37512, 46952, 19804, 56021, 25740, 24495, 5344, 24968, 52135, 55664, 29444,
+        34344, 25871, 44454, 52077, 34982, 26291, 1907, 43247, 40497, 11809, 10482, 40597, 33755, 10637,
+        43970, 54336, 57815, 13426, 1554, 2763, 17333, 18442, 45990, 28543, 27674, 33482, 59533, 14258,
+        29790, 23460, 50061, 35243, 51908, 60411, 19542,
+    ],
+    &[
+        19966, 11421, 62397, 58596, 7156, 61204, 40492, 1316, 23399, 49280, 8065, 13117, 45250, 60137, 56596,
+        32853, 42790, 59697, 55528, 2146, 64109, 25443, 14285, 28250, 43002, 6970, 43613, 987, 18217, 16038,
+        46198, 32800, 39966,
+    ],
+    &[
+        61258, 27161, 52835, 56204, 22829, 5899, 1527, 23331, 2699, 2097, 4867, 64759, 61774, 30952, 18160,
+        51908, 15239, 49727, 28294, 41025, 14094, 30388, 54437, 4436, 51462, 54767, 3274, 58288, 43985,
+        53357, 33428, 11354, 64136,
+    ],
+];
+
+fn pasta_folder() -> Folder {
+    let [key, plaintext, ciphertext] = PASTA_4;
+    let line = |plaintext: &[u32]| serde_json::json!({"cipher": "pasta-4", "key": key, "nonce": "bf8572a0a88533e3", "plaintext": plaintext, "ciphertext": ciphertext});
+    let folder = Folder::new();
+    folder.write("pasta.jsonl", format!("{}\n{}", line(plaintext), line(ciphertext)));
+    folder
+}
+
+#[test]
+fn pasta_passes_in_the_clear_in_both_layouts() {
+    assert_eq!(
+        pasta_folder().run("vectors pasta.jsonl").stdout,
+        b"line 2: wrong answer\n1 passed, 1 failed\n"
+    );
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn pasta_passes_under_encryption_in_both_layouts() {
+    for backend in ["bfv", "bfv-packed"] {
+        assert_eq!(
+            pasta_folder().succeeds(&format!("vectors --backend {backend} --line 1 pasta.jsonl")),
+            "1 passed, 0 failed\n"
+        );
+    }
+}

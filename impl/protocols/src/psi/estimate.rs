@@ -2,17 +2,23 @@
 
 use std::time::Instant;
 
-use cipherlift_bfv::NoiseModel;
+use cipherlift_bfv::{Parameters, Work};
 use cipherlift_circuit::FieldVec;
 
-use super::plan::model_batch;
 use super::{PartyKey, Plan, ServerKey};
 use crate::Result;
+use crate::frames::packed_bytes;
 
 impl Plan {
-    /// What one party sends, without a few bytes of framing for each ciphertext.
+    /// What one party sends, its encrypted Pasta key included, without a few bytes for each frame.
     pub fn upload_bytes(&self) -> usize {
-        self.shape.upload_vectors() * self.parameters.ciphertext_bytes()
+        match self.pipeline() {
+            None => self.shape.upload_vectors() * self.parameters.ciphertext_bytes(),
+            Some(pipeline) => {
+                self.parameters.ciphertext_bytes()
+                    + self.pasta_batches() * packed_bytes(pipeline.batch_words())
+            }
+        }
     }
 
     /// What it gets back: ciphertexts of two halves and one prime.
@@ -21,46 +27,69 @@ impl Plan {
     }
 }
 
-/// The server's costs, extrapolated from one of each operation on this machine.
+/// This machine's seconds for a unit of each kind of [`Work`].
+#[derive(Clone, Copy, Debug)]
+pub struct Speed(Work);
+
+impl Speed {
+    /// Times one of each operation under any keys.
+    pub fn measure(party: &PartyKey, ServerKey { plan, server, .. }: &ServerKey) -> Result<Self> {
+        const TERMS: usize = 8;
+        let value = server.receive(&party.client.sender().encrypt(&[1])?)?;
+        let (factor, widen) = timed(|| server.factor(&value))?;
+        let (_, short_dot) = timed(|| server.dot(&[(&factor, &factor)]))?;
+        let (_, long_dot) = timed(|| server.dot(&[(&factor, &factor); TERMS + 1]))?;
+        let values = vec![value; TERMS];
+        let (_, combine) = timed(|| server.combine(&values, &[vec![vec![1]; TERMS]]))?;
+        let unit = Work::of_one_each(plan.parameters);
+        Ok(Self(Work {
+            factors: widen / unit.factors,
+            dots: short_dot / unit.dots,
+            products: (long_dot - short_dot).max(0.0) / TERMS as f64 / unit.products,
+            scalings: combine / TERMS as f64 / unit.scalings,
+        }))
+    }
+}
+
+/// The server's costs, extrapolated from counted operations.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     /// The size of its key.
     pub key_bytes: usize,
     /// Its time on one thread.
     pub seconds: f64,
-    /// The ciphertexts that it holds at once. fhe's tables come on top.
-    pub working_bytes: usize,
+    /// Its peak memory, roughly.
+    pub memory_bytes: usize,
     /// The chance that a given item below the threshold is reported.
     pub false_positive_chance: f64,
 }
 
 impl Estimate {
-    /// Times a sample under these keys.
-    pub fn of(party: &PartyKey, ServerKey { plan, server, .. }: &ServerKey) -> Result<Self> {
-        let (quorum, shape, model) = (plan.quorum()?, plan.shape, NoiseModel::new(plan.parameters));
-        model_batch(&model, quorum, shape)?;
-        let operations = model.operations();
+    /// The costs of a plan at this speed.
+    pub fn of(plan: &Plan, Speed(speed): Speed) -> Result<Self> {
+        let (quorum, shape, parameters) = (plan.quorum()?, plan.shape, plan.parameters);
+        let (parties, (model, noise)) = (quorum.parties(), plan.model_upload()?);
+        let seconds = |work: Work| {
+            work.factors * speed.factors
+                + work.dots * speed.dots
+                + work.products * speed.products
+                + work.scalings * speed.scalings
+        };
+        let one_pasta_batch = seconds(model.work());
+        plan.model_batch(&model, noise)?;
+        let one_batch = seconds(model.work()) - one_pasta_batch;
 
-        let upload = party.client.encrypt(&[1])?;
-        let (value, receive) = timed(|| server.receive(&upload))?;
-        let (factor, widen) = timed(|| server.factor(&value))?;
-        let (_, short_dot) = timed(|| server.dot(&[(&factor, &factor)]))?;
-        let (_, long_dot) = timed(|| server.dot(&[(&factor, &factor); 9]))?;
-        let (_, scale) = timed(|| server.combine(std::slice::from_ref(&value), &[vec![vec![1]]]))?;
-        let (_, reply) = timed(|| server.reply(&value))?;
-        let per_batch = operations.factors as f64 * widen
-            + operations.dots as f64 * short_dot
-            + (operations.products - operations.dots) as f64 * (long_dot - short_dot).max(0.0) / 8.0
-            + operations.scalings as f64 * scale;
-        let per_party = shape.upload_vectors() as f64 * receive + shape.reply_vectors() as f64 * reply;
-
-        // Every party's polynomials and one party's powers stay widened, beside the product tree.
-        let factor_bytes =
-            factor.iter().map(|half| half.coefficients().len() * size_of::<u64>()).sum::<usize>();
+        let in_memory = |parameters: Parameters| 2 * parameters.primes * parameters.degree * size_of::<u64>();
+        // Every party's polynomials and one party's powers are held at twice their size.
+        let intersection = ((parties + 2) * shape.capacity + 5 * parties) * 2 * in_memory(model.current());
+        let pasta = plan.pipeline().map_or(0, |pipeline| {
+            pipeline.pasta.words * (6 * in_memory(parameters) + parties * in_memory(model.current()))
+        });
         Ok(Self {
-            key_bytes: server.to_bytes()?.len(),
-            seconds: shape.batches as f64 * per_batch + quorum.parties() as f64 * per_party,
-            working_bytes: ((quorum.parties() + 2) * shape.capacity + 5 * quorum.parties()) * factor_bytes,
+            key_bytes: plan.needs()?.key_bytes(parameters),
+            seconds: shape.batches as f64 * one_batch
+                + (parties * plan.pasta_batches()) as f64 * one_pasta_batch,
+            memory_bytes: parameters.table_bytes() + intersection + pasta,
             false_positive_chance: shape.false_positive_chance(quorum, plan.max_items),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cipherlift_bfv::{Client, Needs, Server};
+use cipherlift_bfv::{Client, Server};
 use cipherlift_formats::{Header, KeyId, Kind, Reader, Writer};
 use zeroize::Zeroizing;
 
@@ -10,13 +10,12 @@ use super::Plan;
 use crate::Result;
 use crate::error::damaged;
 use crate::files::prepare_key_folder;
+use crate::frames::MAX_KEY_BYTES;
 
 const FILES: [&str; 2] = ["secret.key", "server.key"];
 const PLAN: &str = "plan";
 const SECRET: &str = "secret";
 const EVALUATION: &str = "evaluation";
-/// Above the largest key of any parameter set.
-const MAX_KEY_BYTES: usize = 1 << 31;
 
 /// The secret that all parties share, and that the server must never see.
 pub struct PartyKey {
@@ -36,7 +35,7 @@ pub struct ServerKey {
 
 /// Draws keys for a plan.
 pub fn generate(plan: Plan) -> Result<(PartyKey, ServerKey)> {
-    let (client, server) = Client::generate(plan.parameters, &Needs::default())?;
+    let (client, server) = Client::generate(plan.parameters, &plan.needs()?)?;
     let id = KeyId::of(&server.to_bytes()?);
     Ok((PartyKey { plan, id, client }, ServerKey { plan, id, server }))
 }

@@ -6,12 +6,12 @@
 //! decrypt them.
 
 mod estimate;
-mod frames;
 mod keys;
 mod plan;
 mod roles;
+mod transport;
 
-pub use estimate::Estimate;
+pub use estimate::{Estimate, Speed};
 pub use keys::{PartyKey, ServerKey, generate, save};
-pub use plan::{MAX_ITEMS, MAX_PARTIES, Plan};
+pub use plan::{MAX_ITEMS, MAX_PARTIES, Plan, Transport};
 pub use roles::{evaluate, reveal, run, seal};

@@ -1,12 +1,13 @@
 //! What all parties and the server agree on before a run.
 
-use cipherlift_bfv::{DEGREES, NoiseModel, Parameters};
+use cipherlift_bfv::{DEGREES, Needs, NoiseModel, Parameters};
 use cipherlift_circuit::Error as CircuitError;
 use cipherlift_workloads::Quorum;
 use cipherlift_workloads::exact::{Shape, evaluate_batch};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::pasta::{self, Layout, Pasta, Pipeline};
 
 /// The most parties. With more, four fingerprints no longer keep false results below 2^-40.
 pub const MAX_PARTIES: usize = 20;
@@ -17,6 +18,17 @@ const MAX_PRIME_BITS: usize = 62;
 /// Far above any capacity that [`Shape::new`] picks.
 const MAX_CAPACITY: usize = 64;
 
+/// How uploads reach the server.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transport {
+    /// As BFV ciphertexts, which is the fastest.
+    #[default]
+    Direct,
+    /// Under Pasta-3, which is the smallest for long lists.
+    Pasta,
+}
+
 /// The sizes of a run. They are public, and they hide how many items each party really has.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +37,8 @@ pub struct Plan {
     threshold: usize,
     /// The most items that a party may bring.
     pub max_items: usize,
+    /// How they send them.
+    pub transport: Transport,
     /// The BFV parameters.
     pub parameters: Parameters,
     pub(super) shape: Shape,
@@ -33,24 +47,62 @@ pub struct Plan {
 
 impl Plan {
     /// Draws a salt, and picks the smallest parameters whose replies can be flooded.
-    pub fn new(parties: usize, threshold: usize, max_items: usize) -> Result<Self> {
-        let quorum = checked_quorum(parties, threshold, max_items)?;
+    pub fn new(parties: usize, threshold: usize, max_items: usize, transport: Transport) -> Result<Self> {
+        checked_quorum(parties, threshold, max_items)?;
+        let salt = random_bytes()?;
         let fit = |degree: usize| {
-            let shape = Shape::new(quorum, max_items, degree);
-            let carries = |parameters| {
-                let model = NoiseModel::new(parameters);
-                model_batch(&model, quorum, shape)
-                    .is_ok_and(|noise| model.can_flood(noise, shape.reply_vectors()))
-            };
-            Some((Parameters::smallest(degree, MAX_PRIME_BITS, carries)?, shape))
+            let shape = Shape::new(max_items, degree);
+            let plan =
+                |parameters| Self { parties, threshold, max_items, transport, parameters, shape, salt };
+            let prime_bits =
+                if transport == Transport::Pasta { pasta::MAX_PRIME_BITS } else { MAX_PRIME_BITS };
+            Parameters::smallest(degree, prime_bits, |parameters| {
+                plan(parameters).can_flood().unwrap_or(false)
+            })
+            .map(plan)
         };
         let too_deep = || {
             CircuitError::Invalid(format!(
                 "no BFV parameters with 128 bits of security carry {threshold} of {parties}"
             ))
         };
-        let (parameters, shape) = DEGREES.into_iter().find_map(fit).ok_or_else(too_deep)?;
-        Ok(Self { parties, threshold, max_items, parameters, shape, salt: random_bytes()? })
+        Ok(DEGREES.into_iter().find_map(fit).ok_or_else(too_deep)?)
+    }
+
+    /// The cipher that carries the uploads, if there is one.
+    pub(super) fn pipeline(&self) -> Option<Pipeline> {
+        (self.transport == Transport::Pasta).then_some(Pipeline {
+            pasta: Pasta::ALL[0],
+            layout: Layout::Sliced,
+            parameters: self.parameters,
+        })
+    }
+
+    /// The batches of that cipher in one upload.
+    pub(super) fn pasta_batches(&self) -> usize {
+        self.pipeline().map_or(0, |pipeline| self.shape.upload_vectors().div_ceil(pipeline.pasta.words))
+    }
+
+    pub(super) fn needs(&self) -> Result<Needs> {
+        self.pipeline().map_or(Ok(Needs::default()), |pipeline| pipeline.needs())
+    }
+
+    /// The model once an upload has arrived, and the noise of its vectors.
+    pub(super) fn model_upload(&self) -> Result<(NoiseModel, f64)> {
+        let model = NoiseModel::new(self.parameters);
+        let fresh = model.fresh();
+        self.pipeline().map_or(Ok((model, fresh)), |pipeline| pipeline.model())
+    }
+
+    /// Runs one batch on the model and returns the noise of a reply.
+    pub(super) fn model_batch(&self, model: &NoiseModel, noise: f64) -> Result<f64> {
+        let upload = |_| Ok::<_, CircuitError>(vec![noise; self.shape.capacity]);
+        Ok(evaluate_batch(model, self.quorum()?, upload, || 0)?.into_iter().flatten().fold(0.0, f64::max))
+    }
+
+    fn can_flood(&self) -> Result<bool> {
+        let (model, noise) = self.model_upload()?;
+        Ok(model.can_flood(self.model_batch(&model, noise)?, self.shape.reply_vectors()))
     }
 
     /// N and T. It fails on a plan from a file that breaks the limits.
@@ -81,13 +133,6 @@ fn checked_quorum(parties: usize, threshold: usize, max_items: usize) -> Result<
     Quorum::new(parties, threshold)
 }
 
-/// Runs one batch on the noise model and returns the noise of a reply.
-pub(super) fn model_batch(model: &NoiseModel, quorum: Quorum, shape: Shape) -> Result<f64> {
-    let replies =
-        evaluate_batch(model, quorum, |_| Ok::<_, CircuitError>(vec![model.fresh(); shape.capacity]), || 0)?;
-    Ok(replies.into_iter().flatten().fold(0.0, f64::max))
-}
-
 pub(super) fn random_bytes() -> Result<[u8; 32]> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(|error| CircuitError::Randomness(error.to_string()))?;
@@ -104,17 +149,16 @@ mod tests {
             [(2, 1), (2, 2), (3, 2), (9, 9), (MAX_PARTIES, 2), (MAX_PARTIES, 10), (MAX_PARTIES, MAX_PARTIES)]
         {
             for items in [0, 100, 12_900, MAX_ITEMS] {
-                let plan = Plan::new(parties, threshold, items).unwrap();
+                let plan = Plan::new(parties, threshold, items, Transport::Direct).unwrap();
                 assert!(
                     plan.shape.false_positive_chance(plan.quorum().unwrap(), items) <= 2f64.powi(-40),
                     "{plan:?}"
                 );
             }
         }
-        assert!(
-            Plan::new(MAX_PARTIES + 1, 2, 1).is_err()
-                && Plan::new(1, 1, 1).is_err()
-                && Plan::new(2, 2, MAX_ITEMS + 1).is_err()
-        );
+        assert!(Plan::new(MAX_PARTIES, 10, MAX_ITEMS, Transport::Pasta).is_ok());
+        for (parties, items) in [(MAX_PARTIES + 1, 1), (1, 1), (2, MAX_ITEMS + 1)] {
+            assert!(Plan::new(parties, 1, items, Transport::Direct).is_err());
+        }
     }
 }

@@ -12,15 +12,16 @@ use rayon::prelude::*;
 
 use super::keys::header;
 use super::plan::random_bytes;
-use super::{PartyKey, Plan, ServerKey, frames, generate};
+use super::transport::{Intake, send};
+use super::{PartyKey, Plan, ServerKey, Transport, generate};
 use crate::error::damaged;
 use crate::files::{check_distinct, check_key};
-use crate::{Error, Result};
+use crate::{Error, Result, frames};
 
 /// A nonce and a keyed hash of the list. The reply returns it, so that `reveal` knows its list.
 const RECEIPT: &str = "receipt";
 const RECEIPT_BYTES: usize = 64;
-/// Each salt fails about once in 65,000 runs.
+/// A salt fails for about one list in 65,000.
 const SALTS: usize = 4;
 
 /// Ciphertexts as they travel.
@@ -32,22 +33,25 @@ type Encrypted = Vec<Vec<u8>>;
 pub fn run(
     lists: &[Vec<String>],
     threshold: usize,
+    transport: Transport,
     mut report: impl FnMut(usize, usize),
 ) -> Result<(Plan, BTreeSet<String>)> {
     let place = || -> Result<_> {
-        let plan = Plan::new(lists.len(), threshold, lists.iter().map(Vec::len).max().unwrap_or(0))?;
+        let plan =
+            Plan::new(lists.len(), threshold, lists.iter().map(Vec::len).max().unwrap_or(0), transport)?;
         Ok((plan, lists.par_iter().map(|list| tables(&plan, list)).collect::<Result<Vec<_>>>()?))
     };
     let (plan, tables) = (1..SALTS)
         .fold(place(), |placed, _| if matches!(placed, Err(Error::Overflow)) { place() } else { placed })?;
     let (party_key, server_key) = generate(plan)?;
-    let mut uploads: Vec<_> = tables.iter().map(Tables::upload).collect();
+    let mut intakes: Vec<Intake> = tables
+        .iter()
+        .map(|tables| Ok(Intake::new(&server_key, send(&party_key, tables)?)))
+        .collect::<Result<_>>()?;
     let mut found = BTreeSet::new();
     for batch in 0..plan.shape.batches {
         report(batch, plan.shape.batches);
-        let replies = answer_batch(&server_key, |party| {
-            encrypt(&party_key, &uploads[party].next().unwrap_or_default())
-        })?;
+        let replies = answer_batch(&server_key, &mut intakes)?;
         for ((list, tables), reply) in lists.iter().zip(&tables).zip(replies) {
             found.extend(matches(&party_key, list, tables, batch, &reply)?);
         }
@@ -61,9 +65,7 @@ pub fn seal(key: &PartyKey, items: &[String], output: &Path) -> Result<()> {
     let mut writer = Writer::create(output, header(Kind::PsiUpload, &key.plan, key.id))?;
     writer.section(RECEIPT, &receipt(key, &random_bytes()?, items))?;
     let mut section = writer.stream(frames::SECTION)?;
-    for group in tables.upload() {
-        frames::write(&mut section, &encrypt(key, &group)?)?;
-    }
+    send(key, &tables)?.try_for_each(|frame| frames::write(&mut section, &frame?))?;
     section.finish()?;
     Ok(writer.commit()?)
 }
@@ -101,8 +103,14 @@ pub fn evaluate(
         readers.push(reader);
         receipts.push(receipt);
     }
-    let mut inputs =
-        readers.iter_mut().map(|reader| reader.stream(frames::SECTION)).collect::<Result<Vec<_>, _>>()?;
+    let mut intakes = Vec::new();
+    for (reader, path) in readers.iter_mut().zip(uploads) {
+        let mut section = reader.stream(frames::SECTION)?;
+        intakes.push(Intake::new(
+            key,
+            Box::new(std::iter::repeat_with(move || frames::read(&mut section, path))),
+        ));
+    }
 
     std::fs::create_dir_all(folder).at(folder)?;
     let mut writers = Vec::new();
@@ -115,10 +123,10 @@ pub fn evaluate(
         writers.iter_mut().map(|writer| writer.stream(frames::SECTION)).collect::<Result<Vec<_>, _>>()?;
     for batch in 0..key.plan.shape.batches {
         report(batch, key.plan.shape.batches);
-        let replies = answer_batch(key, |party| {
-            frames::read(&mut inputs[party], &uploads[party], key.plan.shape.capacity)
+        let replies = answer_batch(key, &mut intakes)?;
+        sections.iter_mut().zip(replies).try_for_each(|(section, reply)| {
+            reply.iter().try_for_each(|frame| frames::write(section, frame))
         })?;
-        sections.iter_mut().zip(replies).try_for_each(|(section, reply)| frames::write(section, &reply))?;
     }
     sections.into_iter().try_for_each(|section| section.finish())?;
     writers.into_iter().try_for_each(Writer::commit)?;
@@ -139,7 +147,8 @@ pub fn reveal(key: &PartyKey, items: &[String], reply: &Path) -> Result<BTreeSet
     let mut section = reader.stream(frames::SECTION)?;
     let mut found = BTreeSet::new();
     for batch in 0..key.plan.shape.batches {
-        let ciphertexts = frames::read(&mut section, reply, COMBINATIONS)?;
+        let ciphertexts =
+            (0..COMBINATIONS).map(|_| frames::read(&mut section, reply)).collect::<Result<_>>()?;
         found.extend(
             matches(key, items, &tables, batch, &ciphertexts).map_err(|error| damaged(reply, error))?,
         );
@@ -156,14 +165,8 @@ fn tables(plan: &Plan, items: &[String]) -> Result<Tables> {
     Tables::new(plan.shape, &plan.salt, items).map_err(|_| Error::Overflow)
 }
 
-fn encrypt(key: &PartyKey, vectors: &[Vec<u32>]) -> Result<Encrypted> {
-    vectors.par_iter().map(|vector| Ok(key.client.encrypt(vector)?)).collect()
-}
-
-fn answer_batch(key: &ServerKey, mut next: impl FnMut(usize) -> Result<Encrypted>) -> Result<Vec<Encrypted>> {
-    let server = &key.server;
-    let receive =
-        |party| next(party)?.par_iter().map(|bytes| Ok(server.receive(bytes)?)).collect::<Result<Vec<_>>>();
+fn answer_batch(key: &ServerKey, intakes: &mut [Intake]) -> Result<Vec<Encrypted>> {
+    let (server, receive) = (&key.server, |party: usize| intakes[party].next_group());
     let mut rng = ChaCha20Rng::from_seed(random_bytes()?);
     let replies = evaluate_batch(server, key.plan.quorum()?, receive, || rng.random_range(0..PRIME))?;
     replies.par_iter().map(|reply| reply.par_iter().map(|value| Ok(server.reply(value)?)).collect()).collect()

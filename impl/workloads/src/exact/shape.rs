@@ -8,7 +8,7 @@ use crate::Quorum;
 
 /// Cuckoo hashing with three functions succeeds at this many bins for each item.
 const BINS_PER_ITEM: f64 = 1.27;
-/// The chance that some bin of some party overflows, which costs a new plan.
+/// The chance that some bin of one party overflows, which costs a new plan.
 const OVERFLOW_CHANCE: f64 = 1.0 / 65_536.0;
 
 /// Bins, in batches of one vector each.
@@ -25,7 +25,7 @@ pub struct Shape {
 
 impl Shape {
     /// The shape for sets of up to `items` items.
-    pub fn new(quorum: Quorum, items: usize, slots: usize) -> Self {
+    pub fn new(items: usize, slots: usize) -> Self {
         let batches = ((BINS_PER_ITEM * items as f64 / slots as f64).ceil() as usize).max(1);
         let mut shape = Self { slots, batches, capacity: 1 };
         let load = shape.load(items);
@@ -34,7 +34,7 @@ impl Shape {
             let first = (-load).exp() * (1..=capacity + 1).map(|k| load / k as f64).product::<f64>();
             first / (1.0 - load / (capacity + 2) as f64)
         };
-        while (quorum.parties() * shape.bins()) as f64 * tail(shape.capacity) > OVERFLOW_CHANCE {
+        while shape.bins() as f64 * tail(shape.capacity) > OVERFLOW_CHANCE {
             shape.capacity += 1;
         }
         shape
