@@ -6,7 +6,7 @@ use cipherlift_workloads::threshold::Method;
 use serde::{Deserialize, Serialize};
 
 use crate::backends::{self, BFV, CLEAR, PEER};
-use crate::experiments::{accuracy, cipher, cost, pasta, psi};
+use crate::experiments::{accuracy, cipher, cost, field_pipeline, pasta, psi};
 use crate::harness::Timing;
 use crate::record::Records;
 use crate::{Error, Record, Result};
@@ -25,6 +25,8 @@ pub enum Job {
     Accuracy(AccuracyJob),
     /// A workload from the parties' upload to the decrypted result.
     Pipeline(PipelineJob),
+    /// One batch of a workload on BFV.
+    FieldPipeline(FieldPipelineJob),
     /// The exact intersection under encryption.
     Psi(PsiJob),
 }
@@ -102,6 +104,27 @@ pub struct PipelineJob {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct FieldPipelineJob {
+    pub workload: String,
+    pub parties: usize,
+    pub threshold: usize,
+    pub size: usize,
+    pub seed: u64,
+    /// Absent for direct encryption.
+    pub cipher: Option<String>,
+    /// Transieve's layout of Pasta, and not the sliced one.
+    #[serde(default)]
+    pub packed: bool,
+    #[serde(default)]
+    pub method: Method,
+    pub timing: Option<Timing>,
+    /// Which batch of positions to run.
+    #[serde(default)]
+    pub shard: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PsiJob {
     pub parties: usize,
     pub threshold: usize,
@@ -129,6 +152,7 @@ impl Job {
             Self::CipherCost(job) => cost::of_cipher(job, out),
             Self::ThresholdCost(job) => cost::of_threshold(job, out),
             Self::Accuracy(job) => accuracy::run(job, out),
+            Self::FieldPipeline(job) => field_pipeline::run(job, out),
             Self::Psi(job) => psi::run(job, out),
             Self::Pipeline(job) => {
                 let backend = backends::find(&job.backend, &[])?;

@@ -13,7 +13,7 @@ mod server;
 pub use client::{Client, Needs};
 pub use fhe::bfv::Ciphertext;
 pub use noise::{NoiseModel, Work};
-pub use parameters::{DEGREES, Parameters};
+pub use parameters::{DEGREES, MAX_FAST_PRIME_BITS, Parameters};
 pub use sender::Sender;
 pub use server::Server;
 

@@ -16,6 +16,8 @@ pub const DEGREES: [usize; 4] = [4096, 8192, 16384, 32768];
 /// For each degree, the largest modulus that the Homomorphic Encryption Standard rates at 128 bits.
 /// Its table is for ternary secrets, and fhe's are wider.
 const MAX_MODULUS_BITS: [usize; 4] = [109, 218, 438, 881];
+/// Up to this size, tfhe-ntt transforms a prime with 52-bit multipliers, which is much faster.
+pub const MAX_FAST_PRIME_BITS: usize = 50;
 /// The variance of fhe's secrets and errors.
 pub(crate) const VARIANCE: usize = 10;
 /// A reply keeps one prime, which must hold the field and the rounding noise.

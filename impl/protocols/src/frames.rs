@@ -28,8 +28,8 @@ pub(crate) fn read(section: &mut SectionReader, path: &Path) -> Result<Vec<u8>> 
     }
 }
 
-/// The size of [`pack_words`].
-pub(crate) fn packed_bytes(words: usize) -> usize {
+/// The size of this many words in a file or an upload.
+pub fn packed_bytes(words: usize) -> usize {
     words.div_ceil(8) * 17
 }
 

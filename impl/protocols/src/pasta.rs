@@ -1,13 +1,13 @@
 //! Pasta on BFV: the parameters, the key's upload and the server's evaluation of one batch.
 
-use cipherlift_bfv::{Ciphertext, Client, DEGREES, Needs, NoiseModel, Parameters, Sender, Server};
+use cipherlift_bfv::{
+    Ciphertext, Client, DEGREES, MAX_FAST_PRIME_BITS, Needs, NoiseModel, Parameters, Sender, Server,
+};
 pub use cipherlift_ciphers::{Layout, Pasta};
 use cipherlift_circuit::Error;
 
 use crate::Result;
-
-/// Up to this size, tfhe-ntt transforms a prime with 52-bit multipliers, which is much faster.
-pub(crate) const MAX_PRIME_BITS: usize = 50;
+pub use crate::frames::packed_bytes;
 
 /// A cipher in a layout, with parameters that carry it.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl Pipeline {
     pub fn new(pasta: Pasta, layout: Layout) -> Result<Self> {
         let carries = |parameters| Self { pasta, layout, parameters }.decrypts();
         let parameters =
-            DEGREES.into_iter().find_map(|degree| Parameters::smallest(degree, MAX_PRIME_BITS, carries));
+            DEGREES.into_iter().find_map(|degree| Parameters::smallest(degree, MAX_FAST_PRIME_BITS, carries));
         let too_deep =
             || Error::Invalid(format!("no BFV parameters with 128 bits of security carry {}", pasta.name));
         Ok(Self { pasta, layout, parameters: parameters.ok_or_else(too_deep)? })
@@ -36,7 +36,7 @@ impl Pipeline {
     }
 
     /// The model after one batch, and the noise of its result.
-    pub(crate) fn model(&self) -> Result<(NoiseModel, f64)> {
+    pub fn model(&self) -> Result<(NoiseModel, f64)> {
         let (model, words) = (NoiseModel::new(self.parameters), 2 * self.pasta.words);
         // Both layouts switch keys at once, which drowns even a public key's fresh noise.
         let key = if self.layout == Layout::Sliced {

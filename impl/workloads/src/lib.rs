@@ -6,6 +6,7 @@
 
 pub mod bloom;
 pub mod exact;
+pub mod field_threshold;
 pub mod leak;
 pub mod sets;
 pub mod threshold;

@@ -1,6 +1,6 @@
 //! Both threshold circuits against plain arithmetic.
 
-use cipherlift_circuit::{Circuit, Clear, Counter, Traced};
+use cipherlift_circuit::{Circuit, Clear, ClearField, Counter, Traced};
 use cipherlift_workloads::threshold::Method;
 use cipherlift_workloads::{Quorum, Voting, Workload};
 
@@ -18,6 +18,12 @@ fn both_methods_are_right_on_every_input_up_to_twelve_parties() {
             for method in [Method::Counting, Method::SumOfProducts] {
                 let result = method.evaluate(&mut Clear::default(), quorum, operands.clone()).unwrap();
                 assert_eq!(result, expected, "{method:?}, {threshold} of {parties}");
+                let words = |bits: &Vec<bool>| bits.iter().map(|&bit| u32::from(bit)).collect::<Vec<_>>();
+                let vectors: Vec<_> = operands.iter().map(words).collect();
+                assert!(
+                    method.evaluate_in_field(&ClearField(1 << parties), quorum, &vectors).unwrap()
+                        == words(&expected)
+                );
             }
         }
     }

@@ -1,13 +1,13 @@
 //! What all parties and the server agree on before a run.
 
-use cipherlift_bfv::{DEGREES, Needs, NoiseModel, Parameters};
+use cipherlift_bfv::{DEGREES, MAX_FAST_PRIME_BITS, Needs, NoiseModel, Parameters};
 use cipherlift_circuit::Error as CircuitError;
 use cipherlift_workloads::Quorum;
 use cipherlift_workloads::exact::{Shape, evaluate_batch};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::pasta::{self, Layout, Pasta, Pipeline};
+use crate::pasta::{Layout, Pasta, Pipeline};
 
 /// The most parties. With more, four fingerprints no longer keep false results below 2^-40.
 pub const MAX_PARTIES: usize = 20;
@@ -54,8 +54,7 @@ impl Plan {
             let shape = Shape::new(max_items, degree);
             let plan =
                 |parameters| Self { parties, threshold, max_items, transport, parameters, shape, salt };
-            let prime_bits =
-                if transport == Transport::Pasta { pasta::MAX_PRIME_BITS } else { MAX_PRIME_BITS };
+            let prime_bits = if transport == Transport::Pasta { MAX_FAST_PRIME_BITS } else { MAX_PRIME_BITS };
             Parameters::smallest(degree, prime_bits, |parameters| {
                 plan(parameters).can_flood().unwrap_or(false)
             })
