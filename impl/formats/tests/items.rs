@@ -72,7 +72,11 @@ fn items_are_found_in_hosts_files_and_tables_or_the_user_is_asked() {
     assert_eq!(read("apple,3\npear,4").as_deref(), Ok("apple | pear"));
 
     let (names, flows) = ("Smith, John\nSmith, Jane", "src,dst\n10.0.0.1,10.0.0.2\n10.0.0.3,10.0.0.4");
-    for text in [names, flows, "10.0.0.1, 10.0.0.2, 10.0.0.3"] {
+    assert_eq!(read("fw.example,10.0.0.1\nfw.example,10.0.0.2").as_deref(), Ok("10.0.0.1 | 10.0.0.2"));
+    assert_eq!(read("id,site\n#1,a.example\n#2,b.example").as_deref(), Ok("a.example | b.example"));
+    assert_eq!(read("phone,status\n555,on\n556,on").as_deref(), Ok("555 | 556"));
+    assert_eq!(read("10.0.0.1\n;10.0.0.9\n10.0.0.2").as_deref(), Ok("10.0.0.1 | 10.0.0.2"));
+    for text in [names, flows, "no,phone\n1,555\n2,556", "10.0.0.1, 10.0.0.2, 10.0.0.3"] {
         assert!(read(text).unwrap_err().contains("choose with --column"), "{text:?}");
     }
     assert_eq!(read_at(names, Place::WholeLines).as_deref(), Ok("smith, jane | smith, john"));
@@ -91,6 +95,10 @@ fn blocks_count_once_and_large_ones_are_refused_by_line() {
         ("10.0.1.0/26\n10.0.0.0/24", "line 2: this block"),
         ("10.0.0.0/33", "prefix length"),
         ("10.0.0.1-10.0.0.9", "or a range"),
+        ("10.0.0.1 to 10.0.0.9", "or a range"),
+        ("10.0.0.1-50", "or a range"),
+        ("10.0.0.*", "or a range"),
+        ("a.example b.example", "several items"),
         ("10.0.0.0 255.255.255.0", "or a range"),
         ("ip,hits\n10.0.0.1,1\n,2\n10.0.0.2,1", "line 3: column 1 has no item"),
         ("apple\n\"pear\nplum", "line 2: a cell runs on"),

@@ -7,8 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The lengths in hex of MD5, SHA-1 and the SHA-2 family.
 const HASH_LENGTHS: [usize; 6] = [32, 40, 56, 64, 96, 128];
-pub(super) const RANGE: &str =
-    "it has several addresses or a range; give one address or CIDR block on each line";
+pub(super) const SEVERAL: &str = "it has several items or a range; give one item or CIDR block on each line";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sort {
@@ -76,11 +75,11 @@ pub(super) fn spell(address: u128) -> String {
 }
 
 fn block(word: &str) -> Result<Option<RangeInclusive<u128>>, &'static str> {
-    if word
-        .split_once('-')
-        .is_some_and(|(from, to)| address(from.trim()).is_some() && address(to.trim()).is_some())
-    {
-        return Err(RANGE);
+    let is_end = |to: &str| address(to).is_some() || to.parse::<u8>().is_ok();
+    let is_range =
+        word.split_once('-').is_some_and(|(from, to)| address(from.trim()).is_some() && is_end(to.trim()));
+    if is_range || word.ends_with(".*") && address(&word.replace('*', "0")).is_some() {
+        return Err(SEVERAL);
     }
     let (host, prefix) = word.split_once('/').map_or((word, None), |(host, prefix)| (host, Some(prefix)));
     let Some((address, bits)) = address(host) else { return Ok(None) };

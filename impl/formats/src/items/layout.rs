@@ -1,6 +1,6 @@
 //! Decides once for each file where its items are, and refuses to guess between columns.
 
-use super::item::{Item, RANGE, Sort};
+use super::item::{Item, SEVERAL, Sort};
 use crate::Problem;
 use crate::table::{self, Row};
 
@@ -139,12 +139,12 @@ impl Layout {
                     .collect()
             }
             (Cells::Annotated | Cells::Hosts, Some(first)) if Item::sort_of(first) != Sort::Text => {
-                if Item::sort_of(first) == Sort::Address
-                    && words
-                        .find(|word| *word != "-")
-                        .is_some_and(|next| Item::sort_of(next) == Sort::Address)
-                {
-                    return Err(row.problem(RANGE));
+                let next = words.find(|word| !["-", "–", "to"].contains(word));
+                let sort = Item::sort_of(first);
+                if next.is_some_and(|next| {
+                    Item::sort_of(next) == sort || sort == Sort::Address && next.starts_with('/')
+                }) {
+                    return Err(row.problem(SEVERAL));
                 }
                 vec![first]
             }
@@ -156,16 +156,19 @@ impl Layout {
 
 /// Blanks comment lines. Unless `strictly`, "#1 Plumbing" is an item and "# a note" is not.
 fn without_comments(text: &str, strictly: bool) -> String {
+    // Where most lines have a semicolon, a leading one ends an empty cell.
+    let lines = || text.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_ROWS);
+    let semicolons_separate = 2 * lines().filter(|line| line.contains(';')).count() > lines().count();
     let is_comment = |line: &str| {
         let line = line.trim().trim_start_matches('"');
         let after_mark = line.strip_prefix(['#', ';']).or_else(|| line.strip_prefix("//"));
         let is_spaced = after_mark.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '#']));
-        // A row such as "#1042,1.2.3.4" or "; 1.2.3.4" has its item in a later column.
-        let has_item = || {
-            line.split([',', ';', '\t', '|']).skip(1).any(|cell| Item::sort_of(cell.trim()) == Sort::Address)
-        };
+        // A row such as "#1042,1.2.3.4" has its item in a later column.
+        let has_item =
+            || line.split([',', ';', '\t', '|']).skip(1).any(|cell| Item::sort_of(cell.trim()) != Sort::Text);
         line.starts_with("sep=") && line.len() == 5
             || line.starts_with("# ")
+            || line.starts_with(';') && !semicolons_separate
             || (is_spaced || strictly && line.starts_with('#')) && !has_item()
     };
     text.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
@@ -212,17 +215,21 @@ fn clear_column(rows: &[Row], sorts: &[Option<Sort>]) -> Result<usize, Problem> 
     let cells = |column: usize| body.iter().filter_map(move |row| row.cells.get(column));
     let is_constant =
         |column: usize| body.len() > 1 && cells(column).all(|cell| Some(cell) == cells(column).next());
-    let mut recognised = sorts.iter().enumerate().filter_map(|(column, sort)| Some((column, (*sort)?)));
+    let mut recognised: Vec<(usize, Sort)> =
+        sorts.iter().enumerate().filter_map(|(column, sort)| Some((column, (*sort)?))).collect();
+    // A column of one value only names a source.
+    if recognised.iter().any(|&(column, _)| !is_constant(column)) {
+        recognised.retain(|&(column, _)| !is_constant(column));
+    }
     let ask = |what: String| {
         Err(Problem::Table(format!(
             "{what}; choose with --column, or pass --whole-lines if each line is one item"
         )))
     };
 
-    if let Some((column, sort)) = recognised.next() {
-        // A file name looks like a domain, and a column of one value only names a source.
-        let rival = recognised
-            .find(|&(other, its)| !is_constant(other) && (column > 0 || its == sort || its == Sort::Hash));
+    if let [(column, sort), ref others @ ..] = recognised[..] {
+        // A first column is the natural place, but a file name there looks like a domain.
+        let rival = others.iter().find(|&&(_, its)| column > 0 || its == sort || its == Sort::Hash);
         return rival.map_or(Ok(column), |(other, _)| {
             ask(format!("columns {} and {} could both hold the items", column + 1, other + 1))
         });
@@ -237,9 +244,10 @@ fn clear_column(rows: &[Row], sorts: &[Option<Sort>]) -> Result<usize, Problem> 
     let header = rows.iter().take(MAX_HEADING_ROWS).find(|row| row.filled() > 1);
     match worded[..] {
         _ if sorts.len() <= 1 => Ok(0),
-        [only] => Ok(only),
-        [] if header.is_none_or(|row| !row.cells[0].eq_ignore_ascii_case("id")) => Ok(0),
-        [0, ..] if header.is_some_and(|row| is_heading(row, 0)) => Ok(0),
+        _ if header.is_some_and(|row| is_heading(row, 0) && !row.cells[0].eq_ignore_ascii_case("id")) => {
+            Ok(0)
+        }
+        [only] if !is_constant(only) => Ok(only),
         _ => ask("it is not clear which column holds the items".into()),
     }
 }

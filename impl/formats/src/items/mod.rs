@@ -38,12 +38,11 @@ impl Items {
         }
         let layout = Layout::of(text, place)?;
         let (mut spelled, mut blocks) = (BTreeSet::new(), Blocks::default());
-        let (mut first_text, mut has_other) = (None, false);
+        let mut first_text = None;
         for row in layout.rows() {
             for item in layout.items(&row)? {
                 let is_text = matches!(item, Item::Spelled(Sort::Text, _));
                 first_text = first_text.or(is_text.then_some(row.line));
-                has_other |= !is_text;
                 let is_block = matches!(&item, Item::Block(block) if block.start() < block.end());
                 match item {
                     Item::Spelled(_, spelling) => drop(spelled.insert(spelling)),
@@ -68,9 +67,7 @@ impl Items {
             .map(|line| format!("line {line} is taken for a title or a header"))
             .collect();
         notes.extend(
-            first_text
-                .filter(|_| has_other)
-                .map(|line| format!("line {line} is the first that is compared as plain text")),
+            first_text.map(|line| format!("line {line} is the first that is compared as plain text")),
         );
         let source =
             if layout.has_columns() { format!(" from column {}", layout.column + 1) } else { String::new() };
