@@ -1,4 +1,4 @@
 # The machine that the reference records come from: a file in hardware/.
 hardware: two-core
 # Files in studies/.
-studies: [speed, workloads, ciphers, pipelines, circuits, parties, accuracy, faults, exact]
+studies: [speed, workloads, ciphers, pipelines, circuits, parties, accuracy, faults, pasta, field, exact]

@@ -5,7 +5,15 @@ import math
 import pandas as pd
 
 MISSING = "-"
-_DURATIONS = [(365.25 * 86400, "y"), (86400, "d"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms")]
+_DURATIONS = [
+    (365.25 * 86400, "y"),
+    (86400, "d"),
+    (3600, "h"),
+    (60, "min"),
+    (1, "s"),
+    (1e-3, "ms"),
+    (1e-6, "µs"),
+]
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -13,6 +21,7 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "µ": r"$\mu$",
     "±": r"$\pm$",
 }
 

@@ -20,5 +20,6 @@ groups:
       setting:
         - {parties: 20, threshold: 10, size: 100}
         - {parties: 3, threshold: 2, size: 250000}
+        - {parties: 3, threshold: 2, size: 25000, transport: pasta}
     threads: all
     repetitions: {mini: 0, quick: 0, full: 3}

@@ -11,13 +11,16 @@ def tables(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
         {
             "T of N": f"{threshold} of {parties}",
             "Items": text.count(size),
+            "Transport": transport,
             "Parameters": runs["parameters"].iloc[0],
             "Upload": text.size(median(runs, "upload_bytes")),
             "Reply": text.size(median(runs, "reply_bytes")),
             "Time": text.timing(runs["wall_seconds"]),
             "Peak memory": text.size(runs["peak_memory_bytes"].max()),
         }
-        for (parties, threshold, size), runs in records.groupby(["parties", "threshold", "size"])
+        for (parties, threshold, size, transport), runs in records.groupby(
+            ["parties", "threshold", "size", "transport"]
+        )
     ]
     return {"table": pd.DataFrame(rows)}
 

@@ -71,6 +71,5 @@ def numbers(records: pd.DataFrame) -> dict[str, str]:
         "peer-failure": f"{-median(peer, 'log2_failure'):.1f}",
         "simd": first["simd"],
         "machine": f"{first['machine']}, which {match} the declared profile {first['hardware_profile']}",
-        "commit": first["commit"],
         "scale": first["scale"],
     }
