@@ -36,7 +36,7 @@ impl Pipeline {
     }
 
     /// The model after one batch, and the noise of its result.
-    pub fn model(&self) -> Result<(NoiseModel, f64)> {
+    fn model(&self) -> Result<(NoiseModel, f64)> {
         let (model, words) = (NoiseModel::new(self.parameters), 2 * self.pasta.words);
         // Both layouts switch keys at once, which drowns even a public key's fresh noise.
         let key = if self.layout == Layout::Sliced {
@@ -91,4 +91,14 @@ impl Pipeline {
             result.iter().map(|value| client.decrypt_value(value)).collect::<Result<_, _>>()?;
         Ok(self.layout.words(&self.pasta, &vectors).take(count).collect())
     }
+}
+
+/// The model once an upload has arrived, under `pipeline` or else directly, and its vectors' noise.
+pub fn model_upload(parameters: Parameters, pipeline: Option<Pipeline>) -> Result<(NoiseModel, f64)> {
+    if let Some(pipeline) = pipeline {
+        return pipeline.model();
+    }
+    let model = NoiseModel::new(parameters);
+    let fresh = model.fresh();
+    Ok((model, fresh))
 }

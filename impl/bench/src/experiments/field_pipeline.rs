@@ -1,10 +1,8 @@
 //! One batch of a workload on BFV, encrypted directly or sent under Pasta.
 
-use cipherlift_bfv::{
-    Ciphertext, Client, DEGREES, MAX_FAST_PRIME_BITS, Needs, NoiseModel, Parameters, Server,
-};
+use cipherlift_bfv::{Ciphertext, Client, DEGREES, MAX_FAST_PRIME_BITS, Needs, Parameters, Server};
 use cipherlift_circuit::{ClearField, FieldVec};
-use cipherlift_protocols::pasta::{Layout, Pipeline};
+use cipherlift_protocols::pasta::{Layout, Pipeline, model_upload, packed_bytes};
 use cipherlift_protocols::registry;
 use cipherlift_workloads::Quorum;
 use cipherlift_workloads::field_threshold::first_products;
@@ -75,9 +73,7 @@ impl Run<'_> {
 
     /// The noise budget left at the end, and the threshold's multiplications as weighted work.
     fn model(&self, terms: usize) -> Result<(f64, f64)> {
-        let direct = NoiseModel::new(self.parameters);
-        let fresh = direct.fresh();
-        let (model, noise) = self.pasta.map_or(Ok((direct, fresh)), |pasta| pasta.model())?;
+        let (model, noise) = model_upload(self.parameters, self.pasta)?;
         let before = model.work().dots;
         let noise = self.threshold(&model, &vec![noise; self.quorum.parties()], terms)?;
         Ok((model.spare_bits(noise), model.work().dots - before))
@@ -166,11 +162,7 @@ impl Run<'_> {
             )?)
         };
         let (vectors, usage) = Usage::of(lift);
-        Ok((
-            vectors?,
-            usage,
-            upload.len() + nonce.len() + cipherlift_protocols::pasta::packed_bytes(message.len()),
-        ))
+        Ok((vectors?, usage, upload.len() + nonce.len() + packed_bytes(message.len())))
     }
 }
 

@@ -8,6 +8,7 @@ use cipherlift_circuit::FieldVec;
 use super::{PartyKey, Plan, ServerKey};
 use crate::Result;
 use crate::frames::packed_bytes;
+use crate::pasta::model_upload;
 
 impl Plan {
     /// What one party sends, its encrypted Pasta key included, without a few bytes for each frame.
@@ -68,7 +69,7 @@ impl Estimate {
     /// The costs of a plan at this speed.
     pub fn of(plan: &Plan, Speed(speed): Speed) -> Result<Self> {
         let (quorum, shape, parameters) = (plan.quorum()?, plan.shape, plan.parameters);
-        let (parties, (model, noise)) = (quorum.parties(), plan.model_upload()?);
+        let (parties, (model, noise)) = (quorum.parties(), model_upload(parameters, plan.pipeline())?);
         let seconds = |work: Work| {
             work.factors * speed.factors
                 + work.dots * speed.dots

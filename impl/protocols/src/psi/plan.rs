@@ -7,9 +7,9 @@ use cipherlift_workloads::exact::{Shape, evaluate_batch};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::pasta::{Layout, Pasta, Pipeline};
+use crate::pasta::{Layout, Pasta, Pipeline, model_upload};
 
-/// The most parties. With more, four fingerprints no longer keep false results below 2^-40.
+/// The most parties. False results grow with their fourth power, and are below 2^-40 up to here.
 pub const MAX_PARTIES: usize = 20;
 /// The most items in one party's list.
 pub const MAX_ITEMS: usize = 1 << 21;
@@ -86,13 +86,6 @@ impl Plan {
         self.pipeline().map_or(Ok(Needs::default()), |pipeline| pipeline.needs())
     }
 
-    /// The model once an upload has arrived, and the noise of its vectors.
-    pub(super) fn model_upload(&self) -> Result<(NoiseModel, f64)> {
-        let model = NoiseModel::new(self.parameters);
-        let fresh = model.fresh();
-        self.pipeline().map_or(Ok((model, fresh)), |pipeline| pipeline.model())
-    }
-
     /// Runs one batch on the model and returns the noise of a reply.
     pub(super) fn model_batch(&self, model: &NoiseModel, noise: f64) -> Result<f64> {
         let upload = |_| Ok::<_, CircuitError>(vec![noise; self.shape.capacity]);
@@ -100,7 +93,7 @@ impl Plan {
     }
 
     fn can_flood(&self) -> Result<bool> {
-        let (model, noise) = self.model_upload()?;
+        let (model, noise) = model_upload(self.parameters, self.pipeline())?;
         Ok(model.can_flood(self.model_batch(&model, noise)?, self.shape.reply_vectors()))
     }
 
